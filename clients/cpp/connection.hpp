@@ -7,6 +7,7 @@
 
 #include "clients/cpp/address.hpp"
 #include "clients/cpp/keys.hpp"
+#include "clients/cpp/socket_events.hpp"
 
 namespace spectrad {
 
@@ -15,7 +16,6 @@ class Connection {
 public:
     /// Throws InputError if ZeroMQ will not take the address.
     Connection(zmq::context_t& context, const Address& address, const std::optional<Curve>& curve, int queue_messages);
-    ~Connection();
 
     const Address& address() const { return address_; }
     zmq::socket_t& socket() { return socket_; }
@@ -27,7 +27,7 @@ public:
 private:
     Address address_;
     zmq::socket_t socket_;
-    zmq::socket_t events_;
+    SocketEvents events_;
     std::optional<std::chrono::steady_clock::time_point> dropped_;
 };
 

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "clients/cpp/socket_events.hpp"
 #include "daemon/common/notice.hpp"
 
 namespace spectrad {
@@ -15,7 +16,6 @@ class Dialler {
 public:
     /// The socket must outlive this.
     Dialler(zmq::context_t& context, zmq::socket_t& socket, std::string address);
-    ~Dialler();
 
     /// Call often. Never blocks.
     void tend();
@@ -25,7 +25,7 @@ private:
 
     zmq::socket_t& socket_;
     std::string address_;
-    zmq::socket_t events_;
+    SocketEvents events_;
     std::optional<std::int64_t> dropped_ns_;    ///< While ZeroMQ shows no sign of trying again.
     std::optional<std::int64_t> connected_ns_;  ///< Until the connection has lasted long enough to be news.
     Notice news_;
