@@ -22,7 +22,9 @@ void OutputFile::sync() const {
     check_system(fsync(descriptor_.get()), "write " + path_);
 }
 
-Staging::Staging(std::string directory) : directory_(std::move(directory)) {
+// Delegates, so that the destructor runs if only some of the directories can be made.
+Staging::Staging(std::string directory) : Staging() {
+    directory_ = std::move(directory);
     if (directory_.empty()) throw InputError("--out is empty; name a directory");
     for (std::size_t end = 0; end != std::string::npos;) {
         end = directory_.find('/', end + 1);

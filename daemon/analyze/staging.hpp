@@ -36,6 +36,7 @@ public:
     void commit();
 
 private:
+    Staging() = default;
     std::string hidden_path(const std::string& name) const;
 
     std::string directory_;

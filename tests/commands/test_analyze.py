@@ -226,6 +226,11 @@ def test_a_full_disk_leaves_nothing_behind(spectrad, take):
     assert not (spectrad.directory / "new").exists()
 
 
+def test_a_directory_that_cannot_be_made_leaves_none_of_its_parents(spectrad, take):
+    assert "cannot make the directory" in spectrad("analyze", take, "--out", "new/" + "x" * 300, status=2).stderr
+    assert not (spectrad.directory / "new").exists()
+
+
 def test_an_interrupt_leaves_nothing_behind(spectrad, take):
     hours_of_work = "streams: {spectrum: {fft_size: 1048576, window_size: 16, hop: 1, max_hz: 1000}}"
     child = spectrad.start("analyze", take, "--out", "out", "--config", spectrad.config(hours_of_work))
