@@ -27,7 +27,6 @@ Screen::~Screen() {
 
 void Screen::show(const ParsedMessage& message) {
     if (!is_spectrum(message)) return;
-    const Json& header = message.fields;
     const std::string source = message.node + " " + message.stream;
     if (!is_active()) {
         source_ = source;
@@ -36,8 +35,8 @@ void Screen::show(const ParsedMessage& message) {
     if (source != source_) return;
 
     PeakSpectrum spectrum = peak_spectrum(message);
-    title_ = fmt::format("{}   {}   lost {}   clipped {}", source, spectrum.peak_text(), to_text(header["lost_total"]),
-                         to_text(header["clipped_total"]));
+    title_ = fmt::format("{}   {}   lost {}   clipped {}", source, spectrum.peak_text(), message.lost_total,
+                         message.clipped_total);
     const std::int64_t now_ns = mono_now_ns();
     view_.add(std::move(spectrum), to_seconds(now_ns - std::exchange(shown_ns_, now_ns)));
 }

@@ -11,22 +11,20 @@
 namespace spectrad {
 namespace {
 
-std::string peak_of_samples(const ParsedMessage& message) {
+std::string peak_of_samples(const Message& message) {
     float peak = 0;
     for (const float value : message.values) peak = std::max(peak, std::abs(value));
     return fmt::format("peak {:.1f} dBFS", amplitude_db(peak));
 }
 
 /// Frames of [templates, shifts], which have no frequency axis and no unit.
-bool is_match(const ParsedMessage& message) {
-    const Json& header = message.fields;
-    return header["unit"] == "1" && header["dtype"] == "<f4" && header["shape"].size() == 3 &&
-           header["shape"][2].get<std::int64_t>() % 2 == 1;
+bool is_match(const Message& message) {
+    return message.unit == "1" && !message.is_complex && message.shape.size() == 3 && message.shape[2] % 2 == 1;
 }
 
-std::string best_match(const ParsedMessage& message) {
-    const auto templates = message.fields["shape"][1].get<std::int64_t>();
-    const auto shifts = message.fields["shape"][2].get<std::int64_t>();
+std::string best_match(const Message& message) {
+    const std::int64_t templates = message.shape[1];
+    const std::int64_t shifts = message.shape[2];
     const auto best = std::max_element(message.values.begin(), message.values.end());
     if (*best <= 0) return "no score above 0";
     const std::int64_t index = best - message.values.begin();
@@ -48,9 +46,9 @@ std::string highlight_of(const ParsedMessage& message) {
     if (is_spectrum(message)) return peak_spectrum(message).peak_text();
     if (message.fields.contains("peak_strength")) return latest_direction(message.fields);
     if (is_match(message)) return best_match(message);
-    const auto unit = message.fields["unit"].get<std::string>();
-    if (unit == "FS") return peak_of_samples(message);
-    return fmt::format("highest {:.1f} {}", *std::max_element(message.values.begin(), message.values.end()), unit);
+    if (message.unit == "FS") return peak_of_samples(message);
+    const float highest = *std::max_element(message.values.begin(), message.values.end());
+    return fmt::format("highest {:.1f} {}", highest, message.unit);
 }
 
 std::string summarize_status(const Json& header) {
@@ -64,14 +62,11 @@ std::string summarize_status(const Json& header) {
 }
 
 std::string summarize_data(const ParsedMessage& message) {
-    const Json& header = message.fields;
+    const double start_s = static_cast<double>(message.first_sample) / static_cast<double>(message.rate_hz);
     std::string text =
-        fmt::format("t {:.3f} s  [{}]  {}", header["first_sample"].get<double>() / header["rate_hz"].get<double>(),
-                    fmt::join(header["shape"].get<std::vector<std::int64_t>>(), ", "), highlight_of(message));
-    if (header["lost_samples"] != 0) {
-        text += fmt::format("  after a gap of {} samples", to_text(header["lost_samples"]));
-    }
-    if (header["clipped_total"] != 0) text += fmt::format("  clipped {}", to_text(header["clipped_total"]));
+        fmt::format("t {:.3f} s  [{}]  {}", start_s, fmt::join(message.shape, ", "), highlight_of(message));
+    if (message.lost_samples != 0) text += fmt::format("  after a gap of {} samples", message.lost_samples);
+    if (message.clipped_total != 0) text += fmt::format("  clipped {}", message.clipped_total);
     return text;
 }
 
@@ -92,11 +87,10 @@ bool is_spectrum(const ParsedMessage& message) {
     return message.is_data() && message.fields.contains("bin_hz");
 }
 
-PeakSpectrum peak_spectrum(const ParsedMessage& message) {
-    const Json& header = message.fields;
-    const auto unit = header["unit"].get<std::string>();
-    const auto bins = header["shape"].back().get<std::size_t>();
-    const std::size_t step = header["dtype"] == "<c8" ? 2 : 1;
+PeakSpectrum peak_spectrum(const Message& message) {
+    const std::string& unit = message.unit;
+    const auto bins = static_cast<std::size_t>(message.shape.back());
+    const std::size_t step = message.is_complex ? 2 : 1;
     std::vector<double> levels(bins, -HUGE_VAL);
     for (std::size_t index = 0; index < message.values.size(); index += step) {
         const float value =
@@ -110,7 +104,7 @@ PeakSpectrum peak_spectrum(const ParsedMessage& message) {
     if (!is_db) {
         for (double& level : levels) level = amplitude_db(is_power ? std::sqrt(std::max(level, 0.0)) : level);
     }
-    return {levels, is_db ? unit : "dB re 1 " + unit, header["first_hz"].get<double>(), header["bin_hz"].get<double>()};
+    return {levels, is_db ? unit : "dB re 1 " + unit, message.first_hz, message.bin_hz};
 }
 
 std::string summarize(const ParsedMessage& message) {

@@ -22,7 +22,7 @@ struct PeakSpectrum {
 
 bool is_spectrum(const ParsedMessage& message);
 
-PeakSpectrum peak_spectrum(const ParsedMessage& message);
+PeakSpectrum peak_spectrum(const Message& message);
 
 /// One line about any message.
 std::string summarize(const ParsedMessage& message);
