@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
+#include <numeric>
 #include <vector>
 
 #include "daemon/capture/open.hpp"
@@ -90,7 +90,7 @@ DeviceOffer offer_of(snd_pcm_t* pcm) {
     check(snd_pcm_hw_params_get_channels_min(params, &min), "read the fewest channels");
     check(snd_pcm_hw_params_get_channels_max(params, &max), "read the most channels");
     std::vector<unsigned> counts(max_channels);
-    std::generate(counts.begin(), counts.end(), [count = 0U]() mutable { return ++count; });
+    std::iota(counts.begin(), counts.end(), 1U);
     offer.channels = value_set(
         min, max, counts, [&](unsigned count) { return snd_pcm_hw_params_test_channels(pcm, params, count) == 0; });
     return offer;

@@ -4,6 +4,7 @@
 
 #include "daemon/capture/source.hpp"
 #include "daemon/common/clock.hpp"
+#include "daemon/common/timed_frames.hpp"
 
 namespace spectrad {
 
@@ -22,17 +23,14 @@ public:
 
     Read release(int samples) {
         if (position_ == 0) start_ns_ = mono_now_ns();
-        const Read read{ReadStatus::ok, samples, now_at_position()};
+        const Read read{ReadStatus::ok, samples, position_ns()};
         position_ += samples;
-        if (pace_) sleep_until(now_at_position());
+        if (pace_) sleep_until(position_ns());
         return read;
     }
 
 private:
-    /// In two parts, since samples times 10^9 overflows within hours.
-    std::int64_t now_at_position() const {
-        return start_ns_ + position_ / rate_hz_ * ns_per_s + position_ % rate_hz_ * ns_per_s / rate_hz_;
-    }
+    std::int64_t position_ns() const { return start_ns_ + at_rate(position_, rate_hz_, ns_per_s); }
 
     int rate_hz_;
     bool pace_;

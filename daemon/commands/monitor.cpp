@@ -18,10 +18,10 @@ int monitor_command(const MonitorOptions& options) {
         return subscriber;
     };
 
-    // Two feeds, so that a heavy stream on show cannot delay a status. Its backlog waits in the publisher's queue.
     const Signals signals;
     monitor::Fleet fleet;
     monitor::Views views;
+    // Two feeds, so that a heavy stream on show cannot delay a status. Its backlog waits in the publisher's queue.
     const monitor::Feed fleet_feed{endpoints, with_queue(64), fleet};
     const monitor::Feed view_feed{endpoints, with_queue(4), views};
 

@@ -54,6 +54,17 @@ std::string scalar_yaml(const std::string& text, bool is_in_brackets) {
     return '"' + printable(escaped) + '"';
 }
 
+std::string remedy_for_key(const std::string& key, const std::vector<std::string>& known) {
+    if (key.find(':') != std::string::npos) return "put a space after the colon";
+    if (key == "<<") return "merging is not supported, so write the keys out";
+    // Inside braces, the comma of `hw:1,0` or `hw:CARD=Array,DEV=0` starts a new key.
+    if (key.find('=') != std::string::npos || key.find_first_not_of("0123456789") == std::string::npos) {
+        return "inside { }, put a value that has a comma in quotes";
+    }
+    const std::string suggestion = suggest(key, known);
+    return starts_with(suggestion, "did") ? suggestion : suggestion + ", or check the indentation";
+}
+
 }  // namespace
 
 std::string suggest(const std::string& word, const std::vector<std::string>& options) {
@@ -72,21 +83,6 @@ std::string suggest(const std::string& word, const std::vector<std::string>& opt
     return nearest != nullptr ? "did you mean " + *nearest + "?"
                               : fmt::format("choose from {}", fmt::join(options, ", "));
 }
-
-namespace {
-
-std::string remedy_for_key(const std::string& key, const std::vector<std::string>& known) {
-    if (key.find(':') != std::string::npos) return "put a space after the colon";
-    if (key == "<<") return "merging is not supported, so write the keys out";
-    // Inside braces, the comma of `hw:1,0` or `hw:CARD=Array,DEV=0` starts a new key.
-    if (key.find('=') != std::string::npos || key.find_first_not_of("0123456789") == std::string::npos) {
-        return "inside { }, put a value that has a comma in quotes";
-    }
-    const std::string suggestion = suggest(key, known);
-    return starts_with(suggestion, "did") ? suggestion : suggestion + ", or check the indentation";
-}
-
-}  // namespace
 
 /// A key of the resolved config: a scalar, a list or a section. It is left out if nothing in it was noted.
 struct Value::Resolved {

@@ -29,7 +29,6 @@ public:
     bool is_written() const { return node_ != nullptr; }
     bool is(Node::Kind kind) const { return is_written() && node_->kind == kind; }
     bool is_auto() const;
-    const std::string& key() const { return key_; }
     /// Where a relative path in this value starts: empty, or ending in a slash.
     std::string directory() const;
     /// The file that such a path names.

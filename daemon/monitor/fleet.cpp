@@ -85,8 +85,10 @@ void Fleet::take_status(const Message& message) {
     for (const auto& [name, stream] : report.streams) {
         if (feeds_metrics(stream)) readings[name] = std::move(station.readings[name]);
     }
-    station = {std::move(report), std::move(readings), mono_now_ns(),
-               station.restarts,  cost_bytes,          station.replaced_run};
+    station.report = std::move(report);
+    station.readings = std::move(readings);
+    station.heard_ns = mono_now_ns();
+    station.cost_bytes = cost_bytes;
 }
 
 /// Forgets the nodes that have been overdue for longest, as far as is needed.

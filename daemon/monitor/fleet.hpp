@@ -14,7 +14,7 @@ struct Station {
     std::int64_t heard_ns = 0;
     std::uint64_t restarts = 0;
     std::size_t cost_bytes = 0;
-    std::string replaced_run{};  ///< If this is heard again, it belongs to another daemon of the same name.
+    std::string replaced_run;  ///< If this is heard again, it belongs to another daemon of the same name.
 
     double age_s(std::int64_t now_ns) const;
     bool is_overdue(std::int64_t now_ns) const { return age_s(now_ns) > 5 * report.interval_s; }

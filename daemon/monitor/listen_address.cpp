@@ -18,17 +18,19 @@ std::pair<std::string, std::string> split_port(const std::string& text) {
     return {lower_case(text.substr(0, colon)), text.substr(colon + 1)};
 }
 
+/// Of a host such as `[::1]`.
+bool parse_ipv6(const std::string& host, in6_addr& address) {
+    return host.size() > 2 && host.front() == '[' && host.back() == ']' &&
+           inet_pton(AF_INET6, host.substr(1, host.size() - 2).c_str(), &address) == 1;
+}
+
 }  // namespace
 
 bool is_loopback_host(const std::string& host_and_port) {
     const std::string host = split_port(host_and_port).first;
     in_addr address{};
     if (inet_pton(AF_INET, host.c_str(), &address) == 1) return ntohl(address.s_addr) >> 24U == IN_LOOPBACKNET;
-    in6_addr long_address{};
-    if (host.size() > 2 && host.front() == '[' && host.back() == ']' &&
-        inet_pton(AF_INET6, host.substr(1, host.size() - 2).c_str(), &long_address) == 1) {
-        return std::memcmp(&long_address, &in6addr_loopback, sizeof long_address) == 0;
-    }
+    if (in6_addr six{}; parse_ipv6(host, six)) return std::memcmp(&six, &in6addr_loopback, sizeof six) == 0;
     return host == "localhost";
 }
 
@@ -44,8 +46,7 @@ ListenAddress::ListenAddress(const std::string& text) {
     if (has_port && inet_pton(AF_INET, host.c_str(), &four.sin_addr) == 1) {
         size = sizeof four;
         std::memcpy(&address, &four, size);
-    } else if (has_port && host.size() > 2 && host.front() == '[' && host.back() == ']' &&
-               inet_pton(AF_INET6, host.substr(1, host.size() - 2).c_str(), &six.sin6_addr) == 1) {
+    } else if (has_port && parse_ipv6(host, six.sin6_addr)) {
         size = sizeof six;
         std::memcpy(&address, &six, size);
     } else {

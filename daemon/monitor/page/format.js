@@ -1,5 +1,5 @@
 export const fixed = (value, digits = 1) =>
-  Number.isFinite(value) ? String(Number(value.toFixed(digits)).toFixed(digits)).replace("-", "−") : "–";
+  Number.isFinite(value) ? Number(value.toFixed(digits)).toFixed(digits).replace("-", "−") : "–";
 
 export const brief = (value, digits = 4) => String(Number(value.toPrecision(digits))).replace("-", "−");
 
