@@ -22,13 +22,15 @@ target_link_libraries(spectrad_publish PUBLIC spectrad_common spectrad_subscribe
 
 spectrad_library(spectrad_config
   config/clip_reader.cpp config/config.cpp config/document.cpp config/input_section.cpp config/problems.cpp
-  config/publish_section.cpp config/response_file.cpp config/stream_keys.cpp config/streams_section.cpp config/value.cpp)
+  config/publish_section.cpp config/response_file.cpp config/stream_keys.cpp config/streams_section.cpp
+  config/value.cpp)
 target_link_libraries(spectrad_config PUBLIC spectrad_publish PRIVATE spectrad_capture spectrad_dsp yaml-cpp::yaml-cpp)
 
 spectrad_library(spectrad_service
   service/daemon.cpp service/input.cpp service/meter.cpp service/planning.cpp service/reload.cpp service/reporter.cpp
   service/requests.cpp service/revisions.cpp service/scheduling.cpp service/status.cpp service/systemd.cpp)
-target_link_libraries(spectrad_service PUBLIC spectrad_config spectrad_pipeline spectrad_publish PRIVATE PkgConfig::systemd)
+target_link_libraries(spectrad_service PUBLIC spectrad_config spectrad_pipeline spectrad_publish
+                      PRIVATE PkgConfig::systemd)
 
 file(GLOB page_files CONFIGURE_DEPENDS monitor/page/*.html monitor/page/*.css monitor/page/*.js monitor/page/*.svg)
 add_custom_command(OUTPUT page.cpp DEPENDS ${page_files} ../cmake/EmbedPage.cmake VERBATIM
@@ -50,7 +52,8 @@ spectrad_library(spectrad_commands
   selftest/accuracy_checks.cpp selftest/gpu_checks.cpp selftest/headroom_checks.cpp selftest/input_checks.cpp
   selftest/library_checks.cpp selftest/socket_check.cpp selftest/stream_checks.cpp
   tap/screen.cpp tap/spectrum_view.cpp tap/summary.cpp)
-target_link_libraries(spectrad_commands PUBLIC spectrad_service PRIVATE spectrad_monitor spectrad_reference CLI11::CLI11)
+target_link_libraries(spectrad_commands PUBLIC spectrad_service
+                      PRIVATE spectrad_monitor spectrad_reference CLI11::CLI11)
 set_source_files_properties(commands/dispatch.cpp PROPERTIES COMPILE_DEFINITIONS SPECTRAD_VERSION="${PROJECT_VERSION}")
 
 add_executable(spectrad main.cpp)

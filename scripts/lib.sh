@@ -48,7 +48,8 @@ install_packages() {
     say "Installing with apt-get: ${missing[*]}"
     refresh_package_lists
     for name in "${missing[@]}"; do
-        is_offered "$name" || die "apt offers no $name. Check the network and apt's sources (on Ubuntu, enable universe)."
+        is_offered "$name" ||
+            die "apt offers no $name. Check the network and apt's sources (on Ubuntu, enable universe)."
     done
     as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
         -o DPkg::Lock::Timeout=300 "${missing[@]}" >&2

@@ -7,8 +7,7 @@
 
 namespace spectrad {
 
-/// Bad usage, config or input file: trying again will not help. The program exits with 2, and with 1 for any other
-/// error.
+/// Bad usage, config or input file: trying again will not help. The program exits with 2 for it, and else with 1.
 class InputError : public std::runtime_error {
 public:
     explicit InputError(const std::string& message) : InputError(std::vector<std::string>{message}) {}

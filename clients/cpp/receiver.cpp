@@ -42,14 +42,16 @@ void Receiver::connect(const std::string& endpoint) {
 
 void Receiver::subscribe(const Subscription& subscription) {
     if (!subscriptions_.insert(subscription).second) return;
-    for (const auto& connection : connections_)
+    for (const auto& connection : connections_) {
         connection->socket().set(zmq::sockopt::subscribe, subscription.prefix());
+    }
 }
 
 void Receiver::unsubscribe(const Subscription& subscription) {
     if (subscriptions_.erase(subscription) == 0) return;
-    for (const auto& connection : connections_)
+    for (const auto& connection : connections_) {
         connection->socket().set(zmq::sockopt::unsubscribe, subscription.prefix());
+    }
 }
 
 bool Receiver::wants(const Message& message) const {
@@ -72,10 +74,9 @@ std::optional<Arrival> Receiver::read(std::chrono::milliseconds timeout) {
     zmq::poll(items, timeout);
     for (std::size_t tried = 0; tried < items.size(); ++tried) {
         last_read_ = (last_read_ + 1) % items.size();
+        if (items[last_read_].revents == 0) continue;
         zmq::message_t bytes;
-        if (items[last_read_].revents == 0 ||
-            !connections_[last_read_]->socket().recv(bytes, zmq::recv_flags::dontwait))
-            continue;
+        if (!connections_[last_read_]->socket().recv(bytes, zmq::recv_flags::dontwait)) continue;
         const std::chrono::nanoseconds arrived = Clock::now().time_since_epoch();
         Message message = decode_message(bytes.data<char>(), bytes.size());
         message.arrived_ns = arrived.count();

@@ -18,8 +18,7 @@ constexpr double crystal_variance = squared(500e-6);
 /// Per second: temperature, and NTP slewing CLOCK_MONOTONIC.
 constexpr double wander_variance = squared(0.3e-6);
 
-/// An error past this is not jitter. Fed to the filter, a step would be taken for a change of rate and ring for
-/// minutes.
+/// An error past this is not jitter. The filter would take a step for a change of rate, and ring for minutes.
 constexpr double outlier_s = 2e-3;
 /// Outliers that agree for this long, in audio and in number, are a step.
 constexpr double step_duration_s = 0.1;

@@ -18,8 +18,9 @@ struct KeyOptions {
     std::optional<std::string> server_key;
 
     SubscriberOptions subscriber_options() const {
-        if (key == "" || server_key == "")
+        if (key == "" || server_key == "") {
             throw InputError("a key's path is empty; name a file from `spectrad keygen`");
+        }
         return {false, key.value_or(""), server_key.value_or("")};
     }
 };

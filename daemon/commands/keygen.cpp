@@ -15,8 +15,8 @@ namespace {
 void write_new_file(const std::string& path, const std::string& text, mode_t mode) {
     const FileDescriptor file{open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode)};
     if (file.get() < 0) throw InputError(fmt::format("cannot create {}: {}; choose another --out", path, errno_text()));
-    if (write(file.get(), text.data(), text.size()) == static_cast<ssize_t>(text.size()) && fsync(file.get()) == 0)
-        return;
+    const bool is_whole = write(file.get(), text.data(), text.size()) == static_cast<ssize_t>(text.size());
+    if (is_whole && fsync(file.get()) == 0) return;
     const std::string reason = errno_text();
     unlink(path.c_str());
     throw std::runtime_error(fmt::format("cannot write {}: {}", path, reason));

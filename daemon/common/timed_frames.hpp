@@ -27,8 +27,7 @@ struct Timing {
     }
 };
 
-/// As many samples at another rate as last that long, rounded down. In two parts, since the product overflows in
-/// months.
+/// As many samples at another rate as last that long, rounded down. In two parts, as the product overflows in months.
 inline std::int64_t at_rate(std::int64_t samples, int from_hz, int to_hz) {
     return samples / from_hz * to_hz + samples % from_hz * to_hz / from_hz;
 }

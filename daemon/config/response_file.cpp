@@ -79,8 +79,9 @@ Response parse_response(const std::string& text, const std::string& file) {
             complain(
                 fmt::format("{} Hz is out of order; frequencies must rise, and have no thousands separator", row[0]));
         }
-        if (std::abs(row[1]) > 200)
+        if (std::abs(row[1]) > 200) {
             complain(fmt::format("{} is not a level in dB; the limit is 200 either way", row[1]));
+        }
         points.emplace_back(row[0], row[1]);
     }
     if (points.size() < 2) throw InputError(file + " has fewer than two rows of a frequency in Hz and a level in dB");

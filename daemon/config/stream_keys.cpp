@@ -12,8 +12,9 @@ constexpr Range level_intervals_ms{1, 3600000};
 constexpr Range elevations_deg{-90, 90};
 
 void require_order(const StreamKeys& keys, double min_hz, std::optional<double> max_hz) {
-    if (max_hz && min_hz > *max_hz)
+    if (max_hz && min_hz > *max_hz) {
         keys["min_hz"].reject(fmt::format("{} exceeds max_hz ({}); swap them", min_hz, *max_hz));
+    }
 }
 
 void require_window_fits(const StreamKeys& keys, int window_size, int fft_size) {

@@ -32,8 +32,9 @@ std::complex<double> direct_sum(const std::vector<float>& signal, std::int64_t b
     for (std::int64_t start = 0; start < size; start += block) {
         std::complex<double> part;
         const std::int64_t count = std::min(block, size - start);
-        for (std::int64_t offset = 0; offset < count; ++offset)
+        for (std::int64_t offset = 0; offset < count; ++offset) {
             part += phasors[offset] * double{signal[start + offset]};
+        }
         sum += part * phasor(start);
     }
     return sum;

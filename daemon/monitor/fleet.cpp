@@ -62,8 +62,9 @@ void Fleet::take(const Message& message) {
     if (found == stations_.end() || found->second.readings.count(message.stream) == 0) return;
     Station& station = found->second;
     const Description& stream = station.report.streams.at(message.stream);
-    if (message.run == station.report.run && stream.describes(message))
+    if (message.run == station.report.run && stream.describes(message)) {
         station.readings[message.stream].take(stream, message, mono_now_ns());
+    }
 }
 
 void Fleet::take_status(const Message& message) {

@@ -45,8 +45,8 @@ std::string pmt_uint64(std::uint64_t value) {
 
 /// A tuple of whole seconds and their fraction.
 std::string pmt_time(std::int64_t time_ns) {
-    time_ns =
-        std::max<std::int64_t>(time_ns, 0);  // A board without a clock starts in 1970, and a frame may be earlier.
+    // A board without a clock starts in 1970, and a frame may be earlier.
+    time_ns = std::max<std::int64_t>(time_ns, 0);
     return "\x0c" + big_endian(2, 4) + pmt_uint64(time_ns / ns_per_s) + pmt_double(to_seconds(time_ns % ns_per_s));
 }
 
@@ -63,8 +63,9 @@ std::string tag_header(const StreamInfo& stream, const Outgoing& frames) {
     constexpr int magic = 0x5FF0;
     constexpr int version = 1;
     std::string header = little_endian(magic, 2) + little_endian(version, 1) + offset + little_endian(tags.size(), 8);
-    for (const auto& [key, value] : tags)
+    for (const auto& [key, value] : tags) {
         header.append(offset).append(pmt_symbol(key)).append(value).append(pmt_false());
+    }
     return header;
 }
 

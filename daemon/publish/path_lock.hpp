@@ -1,7 +1,6 @@
 #pragma once
 
-// Before it binds an ipc address, ZeroMQ unlinks whatever has that name, be it another program's socket or someone's
-// file.
+// Before it binds an ipc address, ZeroMQ unlinks whatever has that name, even another program's socket or a file.
 
 #include "clients/cpp/address.hpp"
 #include "daemon/common/file_descriptor.hpp"

@@ -129,8 +129,9 @@ void Publisher::close(const std::function<bool()>& is_in_a_hurry) {
     constexpr int step_ms = 10;
     int waited_ms = 0;
     for (Endpoint& endpoint : endpoints_) {
-        for (; is_patient_ && !is_in_a_hurry() && endpoint.is_awaited(waited_ms); waited_ms += step_ms)
+        for (; is_patient_ && !is_in_a_hurry() && endpoint.is_awaited(waited_ms); waited_ms += step_ms) {
             sleep_ms(step_ms);
+        }
         endpoint.close();
     }
     endpoints_.clear();  // Only now, so that they all linger at once.

@@ -17,8 +17,9 @@ void StreamWriter::follow(const StreamInfo& stream, std::optional<int> gathered_
     const std::string frame_shape = fmt::format("{}", fmt::join(stream.frame_shape, ","));
     const std::string fields = members_of(constant_fields(stream));
     if (frame_shape == frame_shape_ && fields == constant_fields_ && stream.input_rate_hz == stream_.input_rate_hz &&
-        gathered_frames == gathered_frames_)
+        gathered_frames == gathered_frames_) {
         return;
+    }
     flush();
     if (stream_.rate_hz == 0) {
         lost_total_ = at_rate(declared_lost_, stream.input_rate_hz, stream.rate_hz);
@@ -27,8 +28,8 @@ void StreamWriter::follow(const StreamInfo& stream, std::optional<int> gathered_
         lost_total_ = at_rate(lost_total_, stream_.rate_hz, stream.rate_hz);
     }
     if (stream.rate_hz != stream_.rate_hz || !stream_.is_audio) next_sample_.reset();
-    if (stream.has_coverage)
-        last_mono_ns_ = 0;  // It starts with the interval under way, which may have begun long ago.
+    // Such a stream starts with the interval under way, which may have begun long ago.
+    if (stream.has_coverage) last_mono_ns_ = 0;
     stream_ = stream;
     frame_shape_ = frame_shape;
     constant_fields_ = fields;
@@ -85,8 +86,9 @@ std::int64_t StreamWriter::take_loss(const TimedFrames& frames) {
     std::int64_t lost = at_rate(at_input, stream_.input_rate_hz, stream_.rate_hz);
     if (at_input > 0) lost = std::max<std::int64_t>(lost, 1);
     // Resampling and beams leave out the audio on either side of a gap too.
-    if (stream_.is_audio && stream_.pace.lag > 0 && next_sample_)
+    if (stream_.is_audio && stream_.pace.lag > 0 && next_sample_) {
         lost = std::max<std::int64_t>(0, frames.first_sample - *next_sample_);
+    }
     next_sample_ = frames.first_sample + frames.count;
     lost_total_ += lost;
     return lost;

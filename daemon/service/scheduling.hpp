@@ -1,7 +1,6 @@
 #pragma once
 
-// What the config's `scheduling` section asks for. The system may refuse; each then returns a warning, and else
-// nothing.
+// What the config's `scheduling` section asks for. Each returns a warning if the system refuses.
 
 #include <pthread.h>
 

@@ -64,8 +64,9 @@ public:
           in_pitch_(round_up(shape.in_bytes(), fftw_alignment)),
           out_pitch_(round_up(shape.out_bytes(), fftw_alignment)),
           plan_(make_plan(shape)) {
-        if (!plan_)
+        if (!plan_) {
             throw std::runtime_error("FFTW cannot plan " + std::to_string(element_count(shape.size)) + " points");
+        }
     }
 
     std::size_t workspace_bytes() const override { return 0; }

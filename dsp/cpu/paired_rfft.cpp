@@ -92,8 +92,8 @@ private:
 }  // namespace
 
 bool suits_paired_rfft(const FftShape& shape) {
-    constexpr std::int64_t most_points =
-        4096;  // Past the first cache, FFTW guesses a better real plan than a complex one.
+    // Past the first cache, FFTW guesses a better real plan than a complex one.
+    constexpr std::int64_t most_points = 4096;
     return shape.kind == FftKind::rfft && shape.precision == Precision::float32 && shape.size.size() == 1 &&
            shape.size[0] % 8 == 0 && shape.size[0] >= 64 && shape.size[0] <= most_points;
 }

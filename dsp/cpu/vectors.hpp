@@ -32,8 +32,7 @@ To same_bits(From from) {
     return to;
 }
 
-/// Within 5e-7 of the result, relatively. Unlike logf, it has no branch and no table. Zero and denormals give about
-/// -88.
+/// Within 5e-7 of the result, relatively. Unlike logf, it has no branch or table. Zero and denormals give about -88.
 inline float quick_log(float value) {
     // value = 2^exponent · mantissa, with the mantissa between √½ and √2.
     constexpr std::int32_t root_half_bits = 0x3F3504F3;
@@ -42,8 +41,7 @@ inline float quick_log(float value) {
     const std::int32_t exponent = (bits - root_half_bits) >> 23;
     const auto mantissa = same_bits<float>(bits - exponent * exponent_unit);
 
-    // ln(1 + x) / x, interpolated at Chebyshev's nodes. Summed in pairs, since a long chain would leave the CPU
-    // waiting.
+    // ln(1 + x) / x, interpolated at Chebyshev's nodes. Summed in pairs, since a long chain would stall the CPU.
     const float x = mantissa - 1;
     const float square = x * x;
     const float low = (0.99999994F - 0.500003755F * x) + square * (0.333346069F - 0.249689072F * x);

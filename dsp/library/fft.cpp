@@ -39,8 +39,9 @@ CallersArray describe_array(const char* name, const Shape& size, bool is_one_sid
     require_extents("the batch and the size", shape);
     if (is_one_sided) shape.back() = shape.back() / 2 + 1;
     if (strides.empty()) {
-        for (auto inner = shape.begin(); inner != shape.end();)
+        for (auto inner = shape.begin(); inner != shape.end();) {
             strides.push_back(element_count({++inner, shape.end()}));
+        }
     }
     if (strides.size() != shape.size()) {
         throw std::invalid_argument(name + (" is " + shape_text(strides)) +

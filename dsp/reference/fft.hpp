@@ -1,7 +1,6 @@
 #pragma once
 
-// dsp/reference/ holds slow, obvious float64 answers for `selftest` and the tests. It shares no code with the back
-// ends.
+// This folder holds slow, obvious float64 answers for `selftest` and the tests. It shares no code with the back ends.
 
 #include <complex>
 #include <vector>

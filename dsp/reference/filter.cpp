@@ -18,8 +18,9 @@ Audio filter(const FilterSpec& spec, const Audio& audio) {
                 for (std::size_t tap = 0; tap < reach; ++tap) sums[sample + tap] += value * taps[tap];
             }
         }
-        for (std::size_t sample = 0; sample < samples; ++sample)
+        for (std::size_t sample = 0; sample < samples; ++sample) {
             result.values[sample * outputs + output] = sums[sample];
+        }
     }
     return result;
 }

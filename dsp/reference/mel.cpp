@@ -65,8 +65,9 @@ std::vector<double> frame_power(const MelSpec& spec, std::vector<double> frame) 
     const double mean = std::accumulate(frame.begin(), frame.end(), 0.0) / spec.window_size;
     for (double& value : frame) value -= spec.remove_dc ? mean : 0;
     if (spec.preemphasis_scope == PreemphasisScope::frame) {
-        for (int index = spec.window_size - 1; index >= 0; --index)
+        for (int index = spec.window_size - 1; index >= 0; --index) {
             frame[index] -= spec.preemphasis * frame[std::max(0, index - 1)];
+        }
     }
     std::vector<std::complex<double>> windowed(spec.fft_size);
     for (int index = 0; index < spec.window_size; ++index) {
@@ -75,8 +76,9 @@ std::vector<double> frame_power(const MelSpec& spec, std::vector<double> frame) 
         windowed[index] = frame[index] * (spec.window ? weight : std::pow(std::abs(weight), 0.85));
     }
     std::vector<double> power;
-    for (const std::complex<double> bin : fft(windowed))
+    for (const std::complex<double> bin : fft(windowed)) {
         power.push_back(spec.is_magnitude ? std::abs(bin) : std::norm(bin));
+    }
     return power;
 }
 

@@ -60,8 +60,8 @@ TEST(Config, OnlyTheInputIsRequired) {
 
 TEST(Config, AFileAsPeopleSaveItReadsAsTheCleanOne) {
     const std::string clean =
-        "input:\n  signal: sine\n  rate_hz: 48000\n  pace: false\nstreams:\n  fine:\n    type: spectrum\n    window: "
-        "flat_top\n";
+        "input:\n  signal: sine\n  rate_hz: 48000\n  pace: false\n"
+        "streams:\n  fine:\n    type: spectrum\n    window: flat_top\n";
     const std::string typed =
         "\xEF\xBB\xBF---\r\ninput:  \r\n  signal: SINE\r\n  rate_hz: \"48000.0\"\r\n\t\r\n  pace: No # why\r\n"
         "streams:\r\n    fine: {type: Spectrum, window: 'Flat_Top'}";
@@ -70,11 +70,11 @@ TEST(Config, AFileAsPeopleSaveItReadsAsTheCleanOne) {
 }
 
 TEST(Config, TheResolvedConfigResolvesToItself) {
-    const std::string resolved = read(
-                                     "node: 'null'\ninput: {device: rig, full_scale_db_spl: [120, 94.5]}\n"
-                                     "streams: {audio: {channels: [1]}, spectrum: {from: audio, max_hz: 8000}}\n"
-                                     "publish: {bind: ['ipc:///a', {address: 'ipc:///b', streams: [audio]}]}")
-                                     .resolved_yaml;
+    const std::string text =
+        "node: 'null'\ninput: {device: rig, full_scale_db_spl: [120, 94.5]}\n"
+        "streams: {audio: {channels: [1]}, spectrum: {from: audio, max_hz: 8000}}\n"
+        "publish: {bind: ['ipc:///a', {address: 'ipc:///b', streams: [audio]}]}";
+    const std::string resolved = read(text).resolved_yaml;
     EXPECT_EQ(errors_in(resolved), "");
     EXPECT_EQ(read(resolved).resolved_yaml, resolved);
 }

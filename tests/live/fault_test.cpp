@@ -103,8 +103,7 @@ TEST_P(Faults, ADriverThatHangsCannotKeepTheDaemonFromEnding) {
 TEST_P(Faults, OverloadIsDeclaredAndEndsWithItsCause) {
     Station station{GetParam()};
     station.recover();
-    // An FFT for every sample, made longer until the back end cannot keep up. Emulated, that is a thousand times
-    // sooner.
+    // An FFT for every sample, made longer until the back end cannot keep up. Emulated, that is far sooner.
     const bool on_gpu = GetParam().kind == BackendKind::cuda;
     for (int fft_size = on_gpu ? max_fft_size : 128; fft_size <= max_fft_size && station.witness.gaps() < 2;
          fft_size *= 4) {

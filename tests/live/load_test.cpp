@@ -10,8 +10,7 @@ namespace {
 
 SUITE_ON_EVERY_BACKEND(Load);
 
-/// Runs the default stream from the test card to a subscriber, expects nothing lost, and returns the daemon's peak
-/// memory.
+/// Runs the default stream from the test card to a subscriber, expects no loss, and gives the daemon's peak in MB.
 double run_without_loss(const BackendChoice& backend, int channels, int rate_hz, int seconds) {
     reference::Audio audio = reference::noise(rate_hz / 100, channels, 32, 1);
     audio.rate_hz = rate_hz;

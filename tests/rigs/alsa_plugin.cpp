@@ -74,12 +74,13 @@ public:
             if (fault == Fault::none) advance();
             if (fault == Fault::pause) is_paused_ = true;
             if (fault == Fault::suspend) snd_pcm_ioplug_set_state(&io, SND_PCM_STATE_SUSPENDED);
-            if (fault == Fault::unplug || fault == Fault::busy)
+            if (fault == Fault::unplug || fault == Fault::busy) {
                 snd_pcm_ioplug_set_state(&io, SND_PCM_STATE_DISCONNECTED);
+            }
         }
         const auto ring = static_cast<std::int64_t>(io.buffer_size);
-        return fault == Fault::overrun || fault == Fault::errors || captured_ - taken_ >= ring ? -EPIPE
-                                                                                               : captured_ % ring;
+        const bool has_overrun = fault == Fault::overrun || fault == Fault::errors || captured_ - taken_ >= ring;
+        return has_overrun ? -EPIPE : captured_ % ring;
     }
 
     snd_pcm_sframes_t transfer(const snd_pcm_channel_area_t& area, snd_pcm_uframes_t offset, snd_pcm_uframes_t wanted) {

@@ -12,7 +12,8 @@ AlsaRig::AlsaRig(const reference::Audio& audio, SampleFormat format, const RigOp
     const std::vector<std::uint8_t> raw = reference::encode(audio, format);
     const std::string config = fmt::format(
         R"(pcm_type.rig.lib "{}/libalsa_rig.so"
-           pcm.rig {{ type rig audio "{}" state "{}" formats "{} {}" rates "{} {}" channels "{} {}" short_reads "{}" }})",
+           pcm.rig {{ type rig audio "{}" state "{}"
+                      formats "{} {}" rates "{} {}" channels "{} {}" short_reads "{}" }})",
         tests_directory(), directory_.write("audio", {raw.begin(), raw.end()}), directory_.path("state"),
         name_of(format), options.more_formats, audio.rate_hz, options.more_rates, audio.channels, options.more_channels,
         options.short_reads_seed);

@@ -134,8 +134,9 @@ std::map<std::string, Frames> run_with_reload(Backend& backend, const GraphPlan&
             next->take_over(*graph);
             graph = std::move(next);
             for (const ResolvedStream& stream : after.streams) {
-                if (std::count(before.streams.begin(), before.streams.end(), stream) == 0)
+                if (std::count(before.streams.begin(), before.streams.end(), stream) == 0) {
                     frames.erase(stream.info.name);
+                }
             }
         }
         const auto lane = static_cast<int>(piece.first_sample / batch_samples % lane_count);
@@ -172,8 +173,9 @@ testing::AssertionResult are_near(const Frames& frames, const std::vector<std::v
     auto next = expected.begin();
     for (const auto& [start, values] : frames) {
         const std::vector<double>& due = *next++;
-        if (values.size() != due.size())
+        if (values.size() != due.size()) {
             return testing::AssertionFailure() << "frame " << start << " has the wrong size";
+        }
         for (std::size_t index = 0; index < due.size(); ++index) {
             if (std::abs(values[index] - due[index]) <= tolerance) continue;
             return testing::AssertionFailure()

@@ -77,8 +77,8 @@ class FftPlan {
 public:
     explicit FftPlan(detail::Transform transform) : transform_(std::move(transform)) {}
 
-    /// Queues the transform. Both pointers address the memory of the plan's device. The input is
-    /// left as it was, unless it is the output too, which `fft` and `ifft` allow if their strides are equal.
+    /// Queues the transform. Both pointers address the memory of the plan's device. The input is left as it was, unless
+    /// it is the output too, which `fft` and `ifft` allow if their strides are equal.
     void run(const In* input, Out* output, GpuStream stream = nullptr) { transform_.run(input, output, stream); }
 
     /// A new plan B, such that Re⟨Ax, y⟩ = Re⟨x, By⟩ for this plan A. It takes the gradient of a loss with respect to
