@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "daemon/service/planning.hpp"
-#include "tests/fuzz/cpu_time.hpp"
+#include "tests/support/cpu_time.hpp"
 #include "tests/support/errors.hpp"
 
 namespace spectrad::test {

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "daemon/tap/spectrum_view.hpp"
-#include "tests/fuzz/cpu_time.hpp"
+#include "tests/support/cpu_time.hpp"
 #include "tests/support/errors.hpp"
 
 namespace spectrad::test {
