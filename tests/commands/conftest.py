@@ -3,6 +3,8 @@
 import json
 import os
 import pty
+import re
+import resource
 import signal
 import socket
 import subprocess
@@ -24,6 +26,31 @@ FAULTS = ["none", "stall", "overrun", "suspend", "unplug", "busy", "errors", "pa
 # The checkout's Python package, for the tests and for the programs that they start.
 sys.path.insert(0, str(ROOT / "clients" / "python"))
 os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [sys.path[0], os.environ.get("PYTHONPATH")]))
+
+
+def relative_error(actual, expected):
+    assert actual.shape == expected.shape
+    return np.linalg.norm(actual - expected) / np.linalg.norm(expected)
+
+
+def as_on_a_full_disk():
+    """For `preexec_fn`: writing past 100 kB of any file fails."""
+    signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (100000, 100000))
+
+
+def blocks_of(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.M | re.S)
+
+
+def build_example(text, directory, standard, headers, library):
+    """Compiles C++ from the docs against one of the built libraries, and gives the program's path."""
+    sanitizers = os.environ.get("SPECTRAD_SANITIZE")
+    flags = [f"-std={standard}", "-Wall", "-Wextra", "-Werror", *([f"-fsanitize={sanitizers}"] if sanitizers else [])]
+    linking = ["-xnone", library, f"-Wl,-rpath,{library.parent}"]
+    subprocess.run(["g++", *flags, f"-I{headers}", "-xc++", "-", *linking], input=text, text=True, cwd=directory,
+                   check=True)
+    return directory / "a.out"
 
 
 class Daemon:
@@ -237,3 +264,10 @@ def spoil_fftw(monkeypatch):
 def noise():
     """Two seconds of three channels at 16 kHz, as 16-bit integers."""
     return np.random.default_rng(1).integers(-20000, 20000, (32000, 3), dtype=np.int16)
+
+
+@pytest.fixture
+def take(spectrad, noise):
+    """The name of a 16-bit WAV file of that noise."""
+    soundfile.write(spectrad.directory / "take.wav", noise, 16000)
+    return "take.wav"

@@ -1,5 +1,4 @@
 import os
-import resource
 import signal
 import time
 import warnings
@@ -8,6 +7,7 @@ import numpy as np
 import pytest
 import scipy.signal
 import soundfile
+from conftest import as_on_a_full_disk, relative_error
 from scipy.io import wavfile
 
 # A float32 FFT errs by 1e-7 to 5e-7 of the signal, and squaring adds half as much again.
@@ -21,17 +21,6 @@ WINDOWS = {
     "flat_top": "flattop",
     "rectangular": "boxcar",
 }
-
-
-def relative_error(actual, expected):
-    assert actual.shape == expected.shape
-    return np.linalg.norm(actual - expected) / np.linalg.norm(expected)
-
-
-@pytest.fixture
-def take(spectrad, noise):
-    wavfile.write(spectrad.directory / "take.wav", 16000, noise)
-    return "take.wav"
 
 
 @pytest.mark.parametrize("window", WINDOWS)
@@ -217,11 +206,7 @@ def test_a_file_shorter_than_a_frame_gives_none_and_says_so(spectrad, noise, sam
 
 
 def test_a_full_disk_leaves_nothing_behind(spectrad, take):
-    def limit_files():
-        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-        resource.setrlimit(resource.RLIMIT_FSIZE, (100000, 100000))
-
-    result = spectrad("analyze", take, "--out", "new/out", status=1, preexec_fn=limit_files)
+    result = spectrad("analyze", take, "--out", "new/out", status=1, preexec_fn=as_on_a_full_disk)
     assert "cannot write new/out/spectrum.npy" in result.stderr
     assert not (spectrad.directory / "new").exists()
 

@@ -1,30 +1,25 @@
 """The installed C++ subscriber against a live daemon. tests/clients has the cases that no daemon is needed for."""
 
-import os
 import re
 import subprocess
 
 import pytest
-from conftest import BUILD, ROOT, TIMEOUT_S
+from conftest import BUILD, ROOT, TIMEOUT_S, blocks_of, build_example
 
-LIBRARY = BUILD / "clients" / "cpp"
+LIBRARY = BUILD / "clients" / "cpp" / "libspectrad-subscriber.so"
 
 
 def test_the_example_finds_a_tone(spectrad, endpoint):
-    (text,) = re.findall(r"^```cpp\n(.*?)^```", (ROOT / "docs" / "cpp-subscriber.md").read_text(), re.M | re.S)
-    sanitizers = os.environ.get("SPECTRAD_SANITIZE")
-    flags = ["-std=c++17", "-Wall", "-Wextra", "-Werror", *([f"-fsanitize={sanitizers}"] if sanitizers else [])]
-    library = [f"-I{ROOT}/clients/cpp/include", f"-L{LIBRARY}", f"-Wl,-rpath,{LIBRARY}", "-lspectrad-subscriber"]
-    subprocess.run(["g++", *flags, "-xc++", "-", *library], input=text, text=True, cwd=spectrad.directory, check=True)
-
+    (text,) = blocks_of(ROOT / "docs" / "cpp-subscriber.md", "cpp")
+    program = build_example(text, spectrad.directory, "c++17", ROOT / "clients" / "cpp" / "include", LIBRARY)
     spectrad.daemon(f"input: {{signal: sine, frequency_hz: 3000, level_dbfs: -20}}\npublish: {{bind: '{endpoint}'}}")
-    printed = subprocess.check_output([spectrad.directory / "a.out", endpoint], text=True, timeout=TIMEOUT_S)
+    printed = subprocess.check_output([program, endpoint], text=True, timeout=TIMEOUT_S)
     levels = re.findall(r"^3000 Hz at (\S+) dBFS$", printed, re.M)
     assert [float(level) for level in levels] == pytest.approx([-20] * 10, abs=0.01), printed
 
 
 def test_the_library_needs_only_zeromq_and_the_runtime():
-    headers = subprocess.check_output(["readelf", "--dynamic", LIBRARY / "libspectrad-subscriber.so"], text=True)
+    headers = subprocess.check_output(["readelf", "--dynamic", LIBRARY], text=True)
     needed = set(re.findall(r"\(NEEDED\).*\[lib([^.]+)\.", headers))
     assert needed - {"stdc++", "gcc_s", "c", "m", "pthread", "asan", "ubsan", "tsan"} == {"zmq"}
 

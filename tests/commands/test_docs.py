@@ -1,20 +1,17 @@
 """Runs the examples in the README, the docs and config/."""
 
-import os
 import re
 import shlex
 import subprocess
 import sys
 from itertools import islice
-from pathlib import Path
 
 import numpy as np
 import pytest
 import soundfile
-from conftest import BUILD
+from conftest import BUILD, ROOT, blocks_of, build_example
 from monitor_rig import Monitor
 
-ROOT = Path(__file__).resolve().parents[2]
 PAGES = [ROOT / "README.md", ROOT / "clients" / "python" / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 STREAM_PAGES = sorted((ROOT / "docs" / "streams").glob("*.md"))
 GNURADIO = ROOT / "docs" / "gnuradio.md"  # test_flow_graph.py runs its example.
@@ -24,10 +21,6 @@ DEFAULT_ENDPOINT = "tcp://127.0.0.1:5555"
 
 def name_of(path):
     return path.name
-
-
-def blocks_of(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.M | re.S)
 
 
 def blocks(language, pages=PAGES):
@@ -115,11 +108,8 @@ def test_python_blocks_read_the_streams_of_their_page(spectrad, endpoint, page):
 
 @pytest.mark.parametrize("text", blocks("cpp", [ROOT / "docs" / "library.md"]))
 def test_cpp_blocks_print_what_follows_them(tmp_path, text):
-    sanitizers = os.environ.get("SPECTRAD_SANITIZE")
-    flags = ["-std=c++14", "-Wall", "-Wextra", "-Werror", *([f"-fsanitize={sanitizers}"] if sanitizers else [])]
-    library = [f"-I{ROOT}/dsp/include", f"-L{BUILD}/dsp", f"-Wl,-rpath,{BUILD}/dsp", "-lspectrad"]
-    subprocess.run(["g++", *flags, "-xc++", "-", *library], input=text, text=True, cwd=tmp_path, check=True)
-    printed = subprocess.check_output([tmp_path / "a.out"], text=True, timeout=120)
+    program = build_example(text, tmp_path, "c++14", ROOT / "dsp" / "include", BUILD / "dsp" / "libspectrad.so")
+    printed = subprocess.check_output([program], text=True, timeout=120)
     assert f"{text}```\n\n```text\n{printed}```" in (ROOT / "docs" / "library.md").read_text()
 
 

@@ -1,10 +1,9 @@
 import json
-import resource
-import signal
 
 import numpy as np
 import pytest
 import soundfile
+from conftest import as_on_a_full_disk
 from scipy.io import wavfile
 
 # A float32 FFT errs by 1e-7 to 6e-7 of the signal at these lengths.
@@ -26,12 +25,6 @@ def assert_is_numpys(spectrum, audio):
 
 def files(spectrad):
     return sorted(path.name for path in spectrad.directory.rglob("*"))
-
-
-@pytest.fixture
-def take(spectrad, noise):
-    wavfile.write(spectrad.directory / "take.wav", 16000, noise)
-    return "take.wav"
 
 
 @pytest.mark.parametrize("backend", ["auto", "cpu"])
@@ -145,10 +138,6 @@ def test_a_bad_output_name_is_refused(spectrad, take, out, message):
 
 
 def test_a_full_disk_leaves_earlier_results_as_they_were(spectrad, take):
-    def limit_files():
-        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-        resource.setrlimit(resource.RLIMIT_FSIZE, (100000, 100000))
-
     (spectrad.directory / "x.npy").write_text("earlier")
-    assert "cannot write" in spectrad("fft", take, "--out", "x.npy", status=1, preexec_fn=limit_files).stderr
+    assert "cannot write" in spectrad("fft", take, "--out", "x.npy", status=1, preexec_fn=as_on_a_full_disk).stderr
     assert (files(spectrad), (spectrad.directory / "x.npy").read_text()) == ([take, "x.npy"], "earlier")

@@ -7,6 +7,7 @@ import pytest
 import scipy.signal
 import soundfile
 import zmq
+from conftest import relative_error
 
 # What is promised of a filter. Float32 transforms, and sums over thousands of partitions, stay well within it.
 TOLERANCE = 1e-5
@@ -22,11 +23,6 @@ def write(spectrad, name, audio, rate_hz=16000):
 
 def convolved(audio, response):
     return scipy.signal.fftconvolve(audio, response, axes=0)[: len(audio)].sum(axis=1)
-
-
-def relative_error(actual, expected):
-    assert actual.shape == expected.shape
-    return np.linalg.norm(actual - expected) / np.linalg.norm(expected)
 
 
 @pytest.fixture

@@ -9,10 +9,9 @@ import pytest
 from scipy.io import wavfile
 
 
-def test_a_file_is_published_whole_and_as_analyze_gives_it(spectrad, endpoint, subscribe, noise):
-    wavfile.write(spectrad.directory / "take.wav", 16000, noise)
+def test_a_file_is_published_whole_and_as_analyze_gives_it(spectrad, endpoint, subscribe, take, noise):
     streams = "streams: {spectrum: {output: power, message_ms: 160}, audio: {channels: [2, 0]}}\n"
-    config = f"node: north\ninput: {{file: take.wav, pace: false, wait_for_subscriber: true}}\n{streams}"
+    config = f"node: north\ninput: {{file: {take}, pace: false, wait_for_subscriber: true}}\n{streams}"
     daemon = spectrad.start("run", spectrad.config(config, "run.yaml"), "--set", f"publish.bind={endpoint}")
     receive = subscribe(b"")
 
@@ -31,7 +30,7 @@ def test_a_file_is_published_whole_and_as_analyze_gives_it(spectrad, endpoint, s
     assert header["streams"]["spectrum"]["frame_shape"] == [3, 513]
     assert [len(frames) for frames in messages["spectrum"]] == [10] * 12 + [2]
     assert np.array_equal(np.concatenate(messages["audio"]), noise[:, [2, 0]] / 32768)
-    analyzed, _ = spectrad.analyze("take.wav", streams)
+    analyzed, _ = spectrad.analyze(take, streams)
     # Equal but for float32 rounding, which on a GPU may depend on the batch.
     expected = analyzed["spectrum"][0]
     assert np.linalg.norm(np.concatenate(messages["spectrum"]) - expected) < 1e-6 * np.linalg.norm(expected)
