@@ -10,7 +10,7 @@ namespace {
 
 constexpr const char* usage = R"(usage: gpu_contender [cufft|fused WORK [--rounds N] [--arrays FOLDER]]
 
-With no arguments, it names the GPU, or says why there is none and exits with 3.
+With no arguments, it names the GPU, or says why there is none and fails.
 Otherwise it prints the microseconds for one call of the work, and for its floor. WORK is one of:
 
   power CHANNELS FFT_SIZE FRAMES                  power 8 1024 65536
@@ -64,7 +64,7 @@ void contend(const std::vector<std::string>& words) {
 int name_gpu() {
     const GpuSearch search = find_gpu();
     std::cout << (search.found ? search.gpu.name : search.why_not) << '\n';
-    return search.found ? 0 : 3;
+    return search.found ? 0 : 1;
 }
 
 }  // namespace
