@@ -22,7 +22,7 @@ struct Arrays {
         if (folder.empty()) {
             std::generate(values.begin(), values.end(), [state = std::uint64_t{1}]() mutable {
                 state = state * 6364136223846793005U + 1;
-                return static_cast<T>(static_cast<std::int16_t>(state >> 48U) / 2);
+                return static_cast<T>(static_cast<int>(state >> 49U) - 16384);
             });
             return values;
         }

@@ -3,7 +3,8 @@
 #include <functional>
 #include <vector>
 
-namespace spectrad::bench {
+namespace spectrad {
+namespace bench {
 
 /// What is timed in one go. It returns when its work is complete.
 struct Lap {
@@ -14,4 +15,5 @@ struct Lap {
 /// The median seconds for one call of each, once they are warm. They take turns, so that a drift favours none.
 std::vector<double> time_in_turns(const std::vector<Lap>& laps, int rounds);
 
-}  // namespace spectrad::bench
+}  // namespace bench
+}  // namespace spectrad
