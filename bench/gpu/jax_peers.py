@@ -14,13 +14,11 @@ CALLS = 8
 jax.devices("gpu")  # Raises if there is none, where JAX would otherwise compute on the CPU.
 
 
-def spectra(work: Power, transpose_first: bool) -> Lap:
+def spectra(work: Power) -> Lap:
     def transform(samples: jax.Array) -> jax.Array:
         hops = samples.reshape(-1, work.hop, work.channels).transpose(0, 2, 1)
-        if transpose_first:  # Once for each sample, and not once for every frame that it is in.
-            hops = jax.lax.optimization_barrier(hops)
         frames = jnp.concatenate([hops[first:first + work.frames] for first in range(work.fft_size // work.hop)], -1)
-        bins = jnp.fft.rfft(frames * work.window().astype(np.float32))
+        bins = jnp.fft.rfft(frames * work.window().astype(np.float32))[..., :work.bins]
         power = bins.real ** 2 + bins.imag ** 2
         if not isinstance(work, Mel):
             return power
@@ -40,5 +38,4 @@ def spectra(work: Power, transpose_first: bool) -> Lap:
 def forms(work: Work) -> Forms:
     if not isinstance(work, Power) or isinstance(work, Hop):
         return {}
-    return {"jax.jit": partial(spectra, work, transpose_first=False),
-            "jax.jit, transposed first": partial(spectra, work, transpose_first=True)}
+    return {"jax.jit": partial(spectra, work)}

@@ -46,7 +46,7 @@ def look_up(correlations: Tensor, lags: Tensor) -> Tensor:
     return (terms[0] + terms[1] + terms[2] + terms[3]).sum(0, keepdim=True) / 6
 
 
-def by_correlations(work: Direction, read: Callable[[Tensor, Tensor], Tensor]) -> Callable[[], Tensor]:
+def by_correlations(work: Direction) -> Callable[[], Tensor]:
     phases, leads = whitened(work), on_gpu(work.leads().T * LAGS / work.fft_size)
     bins, count, windows = phases().shape
     first, second = torch.triu_indices(count, count, 1).cuda()
@@ -54,6 +54,7 @@ def by_correlations(work: Direction, read: Callable[[Tensor, Tensor], Tensor]) -
     droop = torch.sinc(torch.arange(1, bins + 1).cuda() / LAGS) ** 4
     scale = 1 / (droop * 2 * bins * windows * len(pairs))  # The inverse counts each bin twice.
     padded = phases().new_zeros(len(pairs), LAGS // 2 + 1)
+    read = compiled(look_up)
 
     def run() -> Tensor:
         spectra = phases()
@@ -65,6 +66,5 @@ def by_correlations(work: Direction, read: Callable[[Tensor, Tensor], Tensor]) -
 
 def forms(work: Direction) -> Forms:
     return {"torch beams": lambda: eager(by_beams(work), CALLS),
-            "torch correlations": lambda: eager(by_correlations(work, look_up), CALLS),
-            "torch.compile correlations": lambda: eager(by_correlations(work, compiled(look_up)), CALLS),
-            "torch.compile correlations, CUDA graph": lambda: graphed(by_correlations(work, compiled(look_up)), CALLS)}
+            "torch.compile correlations": lambda: eager(by_correlations(work), CALLS),
+            "torch.compile correlations, CUDA graph": lambda: graphed(by_correlations(work), CALLS)}

@@ -11,6 +11,8 @@ from works import Hop, Mel, Power
 
 CALLS = 8
 
+Step = Callable[[Tensor], Tensor]
+
 
 def windowed(samples: Tensor, window: Tensor, hop: int) -> Tensor:
     return (samples.unfold(0, len(window), hop) * window).contiguous()
@@ -21,41 +23,50 @@ def squared(parts: Tensor) -> Tensor:
     return parts[..., 0] ** 2 + parts[..., 1] ** 2
 
 
-def by_stft(work: Power) -> Callable[[Tensor], Tensor]:
+def logarithm(bands: Tensor) -> Tensor:
+    return bands.clamp(min=Mel.log_floor).log10()
+
+
+def by_stft(work: Power) -> Step:
     window = on_gpu(work.window())
 
     def power(samples: Tensor) -> Tensor:
         planar = samples.T.to(torch.float32, memory_format=torch.contiguous_format)
         bins = torch.stft(planar, work.fft_size, work.hop, window=window, center=False, return_complex=True)
-        return bins.abs().square_().permute(2, 0, 1)
+        return bins[:, :work.bins].abs().square_().permute(2, 0, 1)
 
     return power
 
 
-def by_compiling(work: Power) -> Callable[[Tensor], Tensor]:
+def by_compiling(work: Power) -> Step:
     window, frame, square = on_gpu(work.window()), compiled(windowed), compiled(squared)
-    return lambda samples: square(torch.view_as_real(torch.fft.rfft(frame(samples, window, work.hop))))
+
+    def power(samples: Tensor) -> Tensor:
+        bins = torch.fft.rfft(frame(samples, window, work.hop))
+        return square(torch.view_as_real(bins)[:, :, :work.bins])
+
+    return power
 
 
-def resident(work: Power, power: Callable[[Tensor], Tensor]) -> Lap:
+def resident(work: Power, power: Step, log: Step) -> Lap:
     samples = on_gpu(work.samples)
     if not isinstance(work, Mel):
         return eager(lambda: power(samples), CALLS)
-    filters, log_floor = on_gpu(work.filters()), work.log_floor
+    filters = on_gpu(work.filters())
 
     def log_mel() -> Tensor:
         spectra = power(samples)
-        is_planar = not spectra.is_contiguous()  # In the order that it lies in, or the product would copy it first.
-        bands = (spectra.transpose(0, 1) @ filters).transpose(0, 1) if is_planar else spectra @ filters
-        return bands.clamp_(min=log_floor).log10_()
+        axis = 0 if spectra.is_contiguous() else 1  # In the order that it lies in, or it would be copied first.
+        rows = spectra.transpose(0, axis)
+        return log(rows.flatten(0, 1) @ filters).unflatten(0, rows.shape[:2]).transpose(0, axis)
 
     return eager(log_mel, CALLS)
 
 
-def round_trip(work: Hop, power: Callable[[Tensor], Tensor]) -> Callable[[], Tensor]:
+def round_trip(work: Hop, power: Step) -> Callable[[], Tensor]:
     samples = torch.from_numpy(work.samples).pin_memory()
     staged = samples.cuda()
-    result = torch.empty(1, work.channels, work.fft_size // 2 + 1).pin_memory()
+    result = torch.empty(1, work.channels, work.bins).pin_memory()
     return lambda: result.copy_(power(staged.copy_(samples, non_blocking=True)), non_blocking=True)
 
 
@@ -64,5 +75,5 @@ def forms(work: Power) -> Forms:
         hop = work
         return {"torch.stft": lambda: eager(round_trip(hop, by_stft(hop)), 1),
                 "torch.compile, CUDA graph": lambda: graphed(round_trip(hop, by_compiling(hop)), 1)}
-    return {"torch.stft": lambda: resident(work, by_stft(work)),
-            "torch.compile": lambda: resident(work, by_compiling(work))}
+    return {"torch.stft": lambda: resident(work, by_stft(work), logarithm),
+            "torch.compile": lambda: resident(work, by_compiling(work), compiled(logarithm))}

@@ -56,10 +56,15 @@ class Power(Work):
     def hop(self) -> int:
         return self.fft_size // 4
 
+    @property
+    def bins(self) -> int:
+        return self.fft_size // 2 + 1
+
     @cached_property
     def samples(self) -> Array:
-        shape = ((self.frames - 1) * self.hop + self.fft_size, self.channels)
-        return np.random.default_rng(1).integers(-16384, 16384, shape, np.int16)
+        count = ((self.frames - 1) * self.hop + self.fft_size) * self.channels
+        words = np.asarray(np.random.PCG64(1).random_raw(count // 4))  # Several times quicker than integers().
+        return (words.view(np.int16) >> 1).reshape(-1, self.channels)
 
     def window(self) -> Array:
         return tables.hann(self.fft_size) / 32768
@@ -87,14 +92,20 @@ class Mel(Power):
 
     log_floor = 1e-10
 
+    @property
+    def bins(self) -> int:
+        """No band has a share of Nyquist, and a matrix product is quicker without it."""
+        return self.fft_size // 2
+
     def filters(self) -> Array:
-        return tables.mel_filters(80, self.fft_size)
+        return tables.mel_filters(80, self.fft_size)[:self.bins]
 
     def words(self) -> list[object]:
         return ["mel", self.channels, self.fft_size, self.frames]
 
     def exact(self) -> Array:
-        return np.asarray(np.log10(np.maximum(super().exact() @ self.filters(), self.log_floor)))
+        bands = super().exact() @ tables.mel_filters(80, self.fft_size)
+        return np.asarray(np.log10(np.maximum(bands, self.log_floor)))
 
 
 @dataclass
