@@ -7,7 +7,8 @@ set_target_properties(spectrad_core PROPERTIES
 target_link_libraries(spectrad_core PRIVATE Threads::Threads)
 
 if(SPECTRAD_FFTW)
-  set(loops cpu/decode_loop.cpp cpu/loops.cpp cpu/mel_loops.cpp cpu/multiply_loop.cpp cpu/spectrum_loops.cpp)
+  set(loops
+    cpu/cross_loop.cpp cpu/decode_loop.cpp cpu/loops.cpp cpu/mel_loops.cpp cpu/multiply_loop.cpp cpu/spectrum_loops.cpp)
   target_sources(spectrad_core PRIVATE cpu/cpu_processor.cpp cpu/fftw_fft.cpp cpu/paired_rfft.cpp ${loops})
   target_link_libraries(spectrad_core PRIVATE PkgConfig::fftw3f PkgConfig::fftw3)
   # Nothing reads errno or the floating-point flags, and a loop that must keep them right is not vectorised.
@@ -18,8 +19,8 @@ endif()
 
 if(SPECTRAD_HAS_CUDA)
   target_sources(spectrad_core PRIVATE
-    cuda/cuda_processor.cpp cuda/cufft_fft.cpp cuda/decode_kernels.cu cuda/matrix_kernels.cu cuda/multiply_kernels.cu
-    cuda/runtime.cpp)
+    cuda/cuda_processor.cpp cuda/cufft_fft.cpp cuda/decode_kernels.cu cuda/direction_kernels.cu cuda/fused_kernel.cu
+    cuda/matrix_kernels.cu cuda/multiply_kernels.cu cuda/planes_kernel.cu cuda/runtime.cpp)
   target_link_libraries(spectrad_core PRIVATE CUDA::cudart CUDA::cufft)
 else()
   target_sources(spectrad_core PRIVATE cuda/absent_processor.cpp)
@@ -45,8 +46,9 @@ spectrad_library(spectrad_dsp
   cuda/managed_buffer.cpp  # Needs no CUDA, so that its rules can be tested against a model anywhere.
   streams/audio.cpp streams/bands.cpp streams/beam.cpp streams/clip.cpp streams/direction.cpp streams/feeds.cpp
   streams/filter.cpp streams/fir_stage.cpp streams/graph.cpp streams/level.cpp streams/match.cpp streams/mel.cpp
-  streams/metered.cpp streams/resample.cpp streams/resolve.cpp streams/sizing.cpp streams/spectrum.cpp
-  tables/bands.cpp tables/geometry.cpp tables/mel_filters.cpp tables/response.cpp tables/window.cpp
+  streams/metered.cpp streams/resample.cpp streams/resolve.cpp streams/shared_spectra.cpp streams/short_time_fft.cpp
+  streams/sizing.cpp streams/spectrum.cpp
+  tables/bands.cpp tables/fused.cpp tables/geometry.cpp tables/mel_filters.cpp tables/response.cpp tables/window.cpp
   transforms/band_meter.cpp transforms/fir_matrix.cpp transforms/matcher.cpp transforms/steered_power.cpp)
 target_link_libraries(spectrad_dsp PUBLIC spectrad_core)
 

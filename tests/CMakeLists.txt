@@ -1,6 +1,7 @@
 include(GoogleTest)
 
-set(SPECTRAD_TEST_DATA ${PROJECT_SOURCE_DIR}/../shared/data CACHE PATH "Outside audio; tests that need it skip without it")
+set(SPECTRAD_TEST_DATA ${PROJECT_SOURCE_DIR}/../shared/data
+    CACHE PATH "Outside audio; tests that need it skip without it")
 
 add_library(alsa_rig MODULE rigs/alsa_plugin.cpp)
 spectrad_target(alsa_rig)
@@ -20,7 +21,8 @@ spectrad_library(test_support
   support/witness.cpp)
 target_link_libraries(test_support PUBLIC spectrad_service spectrad_reference GTest::gtest PRIVATE PkgConfig::sndfile)
 list(JOIN CMAKE_CROSSCOMPILING_EMULATOR " " emulator)
-target_compile_definitions(test_support PRIVATE SPECTRAD_TEST_DATA="${SPECTRAD_TEST_DATA}" SPECTRAD_EMULATOR="${emulator}")
+target_compile_definitions(test_support
+  PRIVATE SPECTRAD_TEST_DATA="${SPECTRAD_TEST_DATA}" SPECTRAD_EMULATOR="${emulator}")
 add_dependencies(test_support alsa_rig cuda_fault)
 
 # Labels: `threads` also runs under ThreadSanitizer; `native` means nothing when emulated or sanitized.
@@ -34,18 +36,21 @@ endfunction()
 
 add_subdirectory(library)
 spectrad_tests(dsp_tests dsp
-  dsp/array_test.cpp dsp/continuity_test.cpp dsp/decode_test.cpp dsp/filter_test.cpp dsp/graph_test.cpp
-  dsp/level_test.cpp dsp/match_test.cpp dsp/mel_test.cpp dsp/reference_test.cpp dsp/resample_test.cpp
-  dsp/spectrum_test.cpp dsp/vectors_test.cpp)
+  dsp/array_test.cpp dsp/continuity_test.cpp dsp/decode_test.cpp dsp/filter_test.cpp dsp/fused_test.cpp
+  dsp/graph_test.cpp dsp/level_test.cpp dsp/match_test.cpp dsp/mel_test.cpp dsp/reference_test.cpp dsp/resample_test.cpp
+  dsp/sharing_test.cpp dsp/spectrum_test.cpp dsp/vectors_test.cpp)
 spectrad_tests(daemon_tests threads
   daemon/alsa_test.cpp daemon/config_test.cpp daemon/managed_test.cpp daemon/pipeline_test.cpp daemon/publish_test.cpp
   daemon/sample_clock_test.cpp daemon/timeline_test.cpp)
+spectrad_tests(tap_tests tap daemon/tap_test.cpp)
+target_link_libraries(tap_tests PRIVATE spectrad_commands)
 spectrad_tests(subscriber_tests threads clients/subscriber_test.cpp)
 spectrad_tests(live_tests threads live/fault_test.cpp live/live_test.cpp live/reload_test.cpp)
 add_dependencies(live_tests spectrad)
 
 if(NOT SPECTRAD_SANITIZE)  # A sanitizer has its own malloc, and its own idea of memory.
-  spectrad_tests(resource_tests native live/allocation_test.cpp live/counter_test.cpp live/load_test.cpp live/soak_test.cpp)
+  spectrad_tests(resource_tests native
+    live/allocation_test.cpp live/counter_test.cpp live/load_test.cpp live/soak_test.cpp)
   target_link_libraries(resource_tests PRIVATE ${CMAKE_DL_LIBS})
   add_dependencies(resource_tests spectrad)
 endif()

@@ -12,8 +12,8 @@ namespace {
 
 constexpr int rate_hz = 48000;
 
-std::unique_ptr<Backend> open_gpu(const Setting& /*setting*/, MemoryMode memory) {
-    return open_backend({BackendKind::cuda, memory, {}});
+std::unique_ptr<Backend> open_gpu(const Setting& setting, MemoryMode memory) {
+    return open_backend({BackendKind::cuda, memory, {}, setting.kernels == "fused" ? Kernels::fused : Kernels::cufft});
 }
 
 GraphPlan plan_stream(int channels, const StreamKind& kind) {

@@ -59,7 +59,7 @@ double measure_throughputs(const std::vector<BackendChoice>& choices, Json& resu
     for (int round = 0; round < rounds; ++round) {
         for (std::size_t index = 0; index < choices.size(); ++index) {
             pipelines[index].push_back(pipeline_ns_per_spectrum(choices[index]));
-            if (choices[index].kind != BackendKind::cuda || choices[index].memory != MemoryMode::copy) continue;
+            if (!choices[index].fuses() || choices[index].memory != MemoryMode::copy) continue;
             link.push_back(
                 gpu_batch_ns_per_spectrum(make_link_copy(sizeof(float) * (fft_size / 2 + 1) * gpu_batch_spectra)));
         }
@@ -95,6 +95,7 @@ Json measure_spectra(const std::vector<BackendChoice>& choices) {
     for (const BackendChoice& choice : choices) {
         results.push_back({{"backend", name_of(choice.kind)},
                            {"memory", choice.memory_name()},
+                           {"kernels", choice.kernels_name()},
                            {"to_subscriber_us", measure_latency(choice)}});
     }
     const double link_ns = measure_throughputs(choices, results);

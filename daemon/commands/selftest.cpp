@@ -109,7 +109,7 @@ int selftest_command(const ConfigRequest& request, bool json, bool is_quick) {
             passed = false;
         }
         if (!json) {
-            std::cout << fmt::format("{}  {:<30} {}", name_of(finding.status), name, printable(finding.detail))
+            std::cout << fmt::format("{}  {:<37} {}", name_of(finding.status), name, printable(finding.detail))
                       << std::endl;
         }
     };

@@ -34,6 +34,7 @@ ComputeSettings read_compute(Value section) {
     ComputeSettings compute;
     compute.backend = section["backend"].choice_or_auto<BackendKind>();
     compute.memory = section["memory"].choice_or_auto<MemoryMode>();
+    compute.kernels = section["kernels"].choice_or_auto<Kernels>();
     compute.batch_ms = section["batch_ms"].number({0.01, 10000}, compute.batch_ms);
     compute.max_memory_mb = section["max_memory_mb"].number({1, 1 << 20}, compute.max_memory_mb);
     section.reject_unknown_keys();

@@ -17,6 +17,7 @@ namespace spectrad {
 struct ComputeSettings {
     std::optional<BackendKind> backend;
     std::optional<MemoryMode> memory;
+    std::optional<Kernels> kernels;
     double batch_ms = 10;
     double max_memory_mb = 1024;
 };

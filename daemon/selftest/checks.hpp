@@ -30,7 +30,8 @@ inline Finding judge(bool is_good, const std::string& detail, const std::string&
 using Report = std::function<void(const std::string& name, const Finding& finding)>;
 
 inline const char* const backend_remedy =
-    "reboot and try again; if it still fails, set another compute.backend or compute.memory, and report this output";
+    "reboot and try again; if it still fails, set another compute.backend, compute.memory or compute.kernels, and "
+    "report this output";
 
 /// Whether there is a GPU, and which memory modes suit it.
 void check_gpu(const ComputeSettings& compute, const Report& report);

@@ -25,6 +25,11 @@ double measure_headroom(const BackendChoice& choice, const PipelinePlan& plan) {
     return 1 / (bench::seconds_per_sample(*open_backend(choice), plan, lap_batches, 5) * input.rate_hz);
 }
 
+std::string settings_of(const BackendChoice& choice) {
+    if (choice.kind == BackendKind::cpu) return "compute.backend: cpu";
+    return fmt::format("compute.memory: {} and compute.kernels: {}", name_of(choice.memory), name_of(choice.kernels));
+}
+
 }  // namespace
 
 void check_headroom(const Config& config, const InputFormat& format, const Report& report) {
@@ -45,8 +50,7 @@ void check_headroom(const Config& config, const InputFormat& format, const Repor
                      "raise compute.batch_ms or the hop, use fewer channels, or take a faster line above or below"));
         if (headroom > best) {
             best = headroom;
-            fastest =
-                choice.kind == BackendKind::cpu ? "compute.backend: cpu" : "compute.memory: " + name_of(choice.memory);
+            fastest = settings_of(choice);
         }
     }
     if (find_gpu().found) report("advice", {Status::pass, "this config is fastest here with " + fastest});

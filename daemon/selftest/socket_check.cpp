@@ -44,8 +44,8 @@ Finding check_sockets(const ComputeSettings& compute) {
     }
 
     const std::optional<BackendKind> kind = find_gpu().found ? compute.backend : std::nullopt;
-    const std::vector<float> sent =
-        publish_noise(choose_backend(kind, compute.memory, plan.batch_bytes()), plan, link->publisher());
+    const std::vector<float> sent = publish_noise(
+        choose_backend(kind, compute.memory, plan.batch_bytes(), compute.kernels), plan, link->publisher());
     std::vector<float> received;
     std::uint64_t messages = 0;
     for (; received.size() < sent.size(); ++messages) {

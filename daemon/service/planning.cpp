@@ -140,7 +140,7 @@ double memory_needed(const Config& config, const PipelinePlan& plan) {
 }
 
 BackendChoice choose_backend(const Config& config, const PipelinePlan& plan) {
-    return choose_backend(config.compute.backend, config.compute.memory, plan.batch_bytes());
+    return choose_backend(config.compute.backend, config.compute.memory, plan.batch_bytes(), config.compute.kernels);
 }
 
 }  // namespace spectrad

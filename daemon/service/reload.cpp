@@ -37,6 +37,7 @@ void refuse_what_needs_a_restart(const Config& running, const Config& next) {
     demand("node", next.publish.node == running.publish.node);
     demand("compute.backend", next.compute.backend == running.compute.backend);
     demand("compute.memory", next.compute.memory == running.compute.memory);
+    demand("compute.kernels", next.compute.kernels == running.compute.kernels);
     demand("compute.batch_ms", next.compute.batch_ms == running.compute.batch_ms);
     demand("scheduling.priority", next.scheduling.priority == running.scheduling.priority);
     demand("scheduling.cpus", next.scheduling.cpus == running.scheduling.cpus);

@@ -30,12 +30,18 @@ Json status_fields(const DaemonStatus& status, const Counters& counters) {
     const auto latency = [&](double fraction) { return rounded(percentile(figures.latencies_ms, fraction), 3); };
     const double load = figures.batches > 0 ? to_seconds(figures.busy_ns) / to_seconds(figures.audio_ns) : 0;
     Json streams = Json::object();
-    for (const StreamInfo& stream : status.streams) streams[stream.name] = describe_stream(stream);
+    Json fused_streams = Json::array();
+    for (const StreamInfo& stream : status.streams) {
+        streams[stream.name] = describe_stream(stream);
+        if (status.backend.fuses() && stream.can_fuse) fused_streams.push_back(stream.name);
+    }
     return {{"state", name_of(status.state)},
             {"trouble", status.trouble},
             {"status_interval_s", status.interval_s},
             {"backend", name_of(status.backend.kind)},
             {"memory", status.backend.memory_name()},
+            {"kernels", status.backend.kernels_name()},
+            {"fused_streams", fused_streams},
             {"input", input_fields(status)},
             {"counters",
              {{"samples", counters.samples},

@@ -18,20 +18,25 @@ MemoryMode best_memory(const Gpu& gpu, double batch_bytes) {
 }  // namespace
 
 std::string BackendChoice::label() const {
-    return kind == BackendKind::cpu ? "cpu" : "cuda " + name_of(memory);
+    return kind == BackendKind::cpu ? "cpu" : "cuda " + name_of(memory) + " " + name_of(kernels);
 }
 
 std::string BackendChoice::memory_name() const {
     return kind == BackendKind::cpu ? "host" : name_of(memory);
 }
 
-BackendChoice choose_backend(std::optional<BackendKind> kind, std::optional<MemoryMode> memory, double batch_bytes) {
+std::string BackendChoice::kernels_name() const {
+    return kind == BackendKind::cpu ? "fftw" : name_of(kernels);
+}
+
+BackendChoice choose_backend(std::optional<BackendKind> kind, std::optional<MemoryMode> memory, double batch_bytes,
+                             std::optional<Kernels> kernels) {
     std::string why_cpu = "as configured";
     if (kind != BackendKind::cpu) {
         const GpuSearch search = find_gpu();
         if (search.found) {
             return {BackendKind::cuda, memory.value_or(best_memory(search.gpu, batch_bytes)),
-                    "found " + search.gpu.name};
+                    "found " + search.gpu.name, kernels.value_or(usual_kernels(search.gpu))};
         }
         if (kind) throw std::runtime_error("the CUDA back end cannot run: " + search.why_not);
         why_cpu = search.why_not;
@@ -45,18 +50,22 @@ BackendChoice choose_backend(std::optional<BackendKind> kind, std::optional<Memo
 std::vector<BackendChoice> suitable_backends(std::optional<MemoryMode> also) {
     std::vector<BackendChoice> choices;
     if (const GpuSearch search = find_gpu(); search.found) {
-        if (search.gpu.can_map_host_memory) choices.push_back({BackendKind::cuda, MemoryMode::mapped, {}});
-        choices.push_back({BackendKind::cuda, MemoryMode::copy, {}});
-        if ((search.gpu.integrated && search.gpu.managed_memory) || also == MemoryMode::managed) {
-            choices.push_back({BackendKind::cuda, MemoryMode::managed, {}});
-        }
+        const auto add = [&](MemoryMode memory) {
+            for (const Kernels kernels : {Kernels::fused, Kernels::cufft}) {
+                choices.push_back({BackendKind::cuda, memory, {}, kernels});
+            }
+        };
+        if (search.gpu.can_map_host_memory) add(MemoryMode::mapped);
+        add(MemoryMode::copy);
+        if ((search.gpu.integrated && search.gpu.managed_memory) || also == MemoryMode::managed)
+            add(MemoryMode::managed);
     }
     if (has_cpu_backend()) choices.emplace_back();
     return choices;
 }
 
 std::unique_ptr<Backend> open_backend(const BackendChoice& choice) {
-    return choice.kind == BackendKind::cuda ? make_cuda_backend(choice.memory) : make_cpu_backend();
+    return choice.kind == BackendKind::cuda ? make_cuda_backend(choice.memory, choice.kernels) : make_cpu_backend();
 }
 
 }  // namespace spectrad

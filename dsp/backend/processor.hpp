@@ -11,10 +11,12 @@
 #include "dsp/ops/direction.hpp"
 #include "dsp/ops/fft.hpp"
 #include "dsp/ops/frame.hpp"
+#include "dsp/ops/fused.hpp"
 #include "dsp/ops/match.hpp"
 #include "dsp/ops/mel.hpp"
 #include "dsp/ops/meter.hpp"
 #include "dsp/ops/multiply.hpp"
+#include "dsp/ops/planes.hpp"
 #include "dsp/ops/reduce.hpp"
 #include "dsp/ops/resample.hpp"
 
@@ -23,7 +25,7 @@ namespace spectrad {
 /// All that a back end can do. None may be empty.
 using Operation = std::variant<DecodeOp, InterleaveOp, FrameOp, FftOp, ReduceOp, AverageOp, CopyOp, MultiplyOp, WidenOp,
                                MomentsOp, ScoreOp, RingCopyOp, ResampleOp, FrameMeanOp, ConditionOp, MelOp, BandOp,
-                               EnergyOp, LevelOp, PhaseOp, CrossOp, SteerOp, MapOp>;
+                               EnergyOp, LevelOp, PhaseOp, CrossOp, SteerOp, MapOp, FusedOp, PlanesOp>;
 
 /// The CPU or a GPU: its memory, its FFT and its operations. The library and the streams are both built on this.
 /// It holds no state, so any thread may use it. Its methods throw.
@@ -55,6 +57,10 @@ public:
     /// What an FFT's arrays must be aligned to.
     virtual std::size_t fft_alignment(Precision precision) const { return 2 * bytes_per_real(precision); }
 
+    /// Whether it takes a `FusedOp`.
+    virtual bool fuses() const { return false; }
+    /// Whether it takes a `PlanesOp` of this size.
+    virtual bool inverts_planes(std::int64_t /*rows*/, std::int64_t /*columns*/) const { return false; }
     /// How much FFT input is best transformed in one go.
     virtual std::size_t chunk_bytes() const { return max_chunk_bytes; }
     /// True if memory is only counted, so that no table need be computed.

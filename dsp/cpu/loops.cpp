@@ -1,5 +1,7 @@
 #include "dsp/cpu/loops.hpp"
 
+#include <stdexcept>
+
 #include "dsp/cpu/tuned_loops.hpp"
 #include "dsp/cpu/vectors.hpp"
 
@@ -18,6 +20,14 @@ void loop(const MatrixOp& op) {
 
 void loop(const FftOp& op) {
     op.plan->run(op.in, op.out, op.count, nullptr);
+}
+
+void loop(const FusedOp& /*op*/) {
+    throw std::logic_error("the CPU has no fused kernel");
+}
+
+void loop(const PlanesOp& /*op*/) {
+    throw std::logic_error("the CPU inverts no planes");
 }
 
 void loop(const CopyOp& op) {

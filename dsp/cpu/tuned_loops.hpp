@@ -13,5 +13,6 @@ void loop(const FrameMeanOp& op);
 void loop(const ConditionOp& op);
 void loop(const MelOp& op);
 void loop(const MultiplyOp& op);
+void loop(const CrossOp& op);
 
 }  // namespace spectrad

@@ -12,7 +12,7 @@ GpuSearch find_gpu() {
     return {false, {}, why_no_gpu()};
 }
 
-std::unique_ptr<Backend> make_cuda_backend(MemoryMode /*memory*/) {
+std::unique_ptr<Backend> make_cuda_backend(MemoryMode /*memory*/, Kernels /*kernels*/) {
     throw std::runtime_error(find_gpu().why_not);
 }
 

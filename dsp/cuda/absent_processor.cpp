@@ -10,7 +10,7 @@ std::string why_no_gpu() {
     return "this build has no CUDA";
 }
 
-Processor& cuda_processor() {
+Processor& cuda_processor(Kernels /*kernels*/) {
     throw std::runtime_error(why_no_gpu());
 }
 

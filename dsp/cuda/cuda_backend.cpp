@@ -10,15 +10,16 @@ namespace {
 
 class CudaBackend final : public Backend {
 public:
-    explicit CudaBackend(MemoryMode memory) : buffers_(memory, streams()) {}
+    CudaBackend(MemoryMode memory, Kernels kernels) : kernels_(kernels), buffers_(memory, streams()) {}
 
     Lane& lane(int index) override { return index == 0 ? even_ : odd_; }
-    Processor& processor() override { return cuda_processor(); }
+    Processor& processor() override { return cuda_processor(kernels_); }
     std::unique_ptr<SharedBuffer> share(std::size_t bytes) override { return buffers_.share(bytes); }
 
 private:
     LaneStreams streams() const { return {even_.stream(), odd_.stream()}; }
 
+    Kernels kernels_;
     CudaLane even_{&odd_};
     CudaLane odd_{&even_};
     CudaBuffers buffers_;
@@ -26,10 +27,10 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Backend> make_cuda_backend(MemoryMode memory) {
+std::unique_ptr<Backend> make_cuda_backend(MemoryMode memory, Kernels kernels) {
     const GpuSearch search = find_gpu();
     if (!search.found) throw std::runtime_error(search.why_not);
-    return std::make_unique<CudaBackend>(memory);
+    return std::make_unique<CudaBackend>(memory, kernels);
 }
 
 }  // namespace spectrad

@@ -1,6 +1,7 @@
 #include "dsp/cuda/cuda_lane.hpp"
 
 #include <chrono>
+#include <utility>
 
 #include "dsp/cuda/cuda_processor.hpp"
 #include "dsp/cuda/kernels.hpp"
@@ -19,26 +20,42 @@ void CudaLane::begin_operations() {
 }
 
 void CudaLane::end_operations() {
-    check_cuda(cudaEventRecord(operations_done_.get(), after_decoding()), "mark the end of a batch");
+    launch_held();
+    check_cuda(cudaEventRecord(operations_done_.get(), stream()), "mark the end of a batch");
     busy_ = true;
 }
 
 void CudaLane::run(const Operation& operation) {
+    const auto* fused = std::get_if<FusedOp>(&operation);
+    if (fused != nullptr && held_fused_ && held_fused_->absorb(*fused)) return;
+    if (fused != nullptr && !held_fused_) {
+        held_fused_ = *fused;
+        return;
+    }
     const auto* frame = std::get_if<FrameOp>(&operation);
-    if (const auto* decode = std::get_if<DecodeOp>(&operation)) {
-        held_decode_ = *decode;
-    } else if (frame != nullptr && held_decode_ && is_worth_fusing(*held_decode_, *frame)) {
+    if (frame != nullptr && held_decode_ && !held_fused_ && is_worth_fusing(*held_decode_, *frame)) {
         launch(stream(), *held_decode_, *frame);
         held_decode_.reset();
+        return;
+    }
+
+    if (held_decode_) held_decode_->history = held_decode_->samples;  // What follows may read any of them.
+    launch_held();
+    if (fused != nullptr) {
+        held_fused_ = *fused;
+    } else if (const auto* decode = std::get_if<DecodeOp>(&operation)) {
+        held_decode_ = *decode;
     } else {
-        cuda_processor().run(operation, after_decoding());
+        cuda_processor().run(operation, stream());
     }
 }
 
-cudaStream_t CudaLane::after_decoding() {
-    if (held_decode_) launch(stream(), *held_decode_);
-    held_decode_.reset();
-    return stream();
+void CudaLane::launch_held() {
+    const std::optional<DecodeOp> decode = std::exchange(held_decode_, std::nullopt);
+    const std::optional<FusedOp> fused = std::exchange(held_fused_, std::nullopt);
+    if (decode && fused && is_worth_fusing(*decode, *fused)) return launch(stream(), *decode, *fused);
+    if (decode) launch(stream(), *decode);
+    if (fused) launch(stream(), *fused);
 }
 
 void CudaLane::wait() {

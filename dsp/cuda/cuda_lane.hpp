@@ -22,15 +22,16 @@ public:
     void wait() override;
 
 private:
-    /// Launches the decoding if it is still held, and returns the stream.
-    cudaStream_t after_decoding();
+    void launch_held();
 
     const CudaLane* other_;
     CudaStream stream_ = make_stream();
     CudaEvent operations_done_ = make_event(cudaEventDefault);
     CudaEvent alarm_ = make_event(cudaEventBlockingSync);
-    std::optional<DecodeOp> held_decode_;  ///< Until the next operation shows whether they can share a launch.
-    std::atomic<bool> busy_{false};        ///< From `end_operations` until `wait` returns.
+    // Held, in this order, until the next operation shows whether it can share their launch.
+    std::optional<DecodeOp> held_decode_;
+    std::optional<FusedOp> held_fused_;
+    std::atomic<bool> busy_{false};  ///< From `end_operations` until `wait` returns.
 };
 
 }  // namespace spectrad

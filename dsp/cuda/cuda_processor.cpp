@@ -18,6 +18,8 @@ void open_on_this_thread() {
 
 class CudaProcessor final : public Processor {
 public:
+    explicit CudaProcessor(Kernels kernels) : kernels_(kernels) {}
+
     DeviceMemory allocate(std::size_t bytes) override { return allocate_device(bytes); }
 
     void copy(void* to, const void* from, std::size_t bytes, GpuStream stream) override {
@@ -65,6 +67,14 @@ public:
     std::size_t fft_workspace_bytes(const FftShape& shape, std::int64_t count) override {
         return cufft_workspace_bytes(shape, count);
     }
+
+    bool fuses() const override { return kernels_ == Kernels::fused; }
+    bool inverts_planes(std::int64_t rows, std::int64_t columns) const override {
+        return has_planes_kernel(rows, columns);
+    }
+
+private:
+    Kernels kernels_;
 };
 
 }  // namespace
@@ -81,9 +91,10 @@ std::string why_no_gpu() {
     }
 }
 
-Processor& cuda_processor() {
-    static CudaProcessor processor;
-    return processor;
+Processor& cuda_processor(Kernels kernels) {
+    static CudaProcessor with_cufft{Kernels::cufft};
+    static CudaProcessor fused{Kernels::fused};
+    return kernels == Kernels::fused ? fused : with_cufft;
 }
 
 }  // namespace spectrad

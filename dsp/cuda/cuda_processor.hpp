@@ -11,7 +11,10 @@ namespace spectrad {
 /// Why the calling thread's current GPU cannot be used, or nothing. It changes none of CUDA's settings.
 std::string why_no_gpu();
 
+/// How frames are transformed. `fused` leaves to cuFFT the sizes that it lacks.
+enum class Kernels { cufft, fused };
+
 /// Works on the calling thread's current GPU.
-Processor& cuda_processor();
+Processor& cuda_processor(Kernels kernels = Kernels::cufft);
 
 }  // namespace spectrad

@@ -3,12 +3,11 @@
 
 #include "dsp/cuda/kernels.hpp"
 #include "dsp/cuda/runtime.hpp"
+#include "dsp/cuda/warp.cuh"
 
 namespace spectrad {
 namespace {
 
-constexpr int warp_size = 32;
-constexpr unsigned whole_warp = 0xFFFFFFFFU;
 constexpr int tile_channels = 8;
 constexpr int threads = tile_channels * warp_size;
 /// Values that a thread loads before it uses any, so that their latencies overlap.
@@ -20,16 +19,6 @@ using Tile = float[tile_channels][tile_samples + warp_size / tile_channels];
 /// The channel that this warp writes out.
 __device__ int warp_channel() {
     return blockIdx.y * tile_channels + threadIdx.x / warp_size;
-}
-
-/// Combines the tallies of a warp in its first thread.
-__device__ Tally sum_over_warp(Tally tally) {
-    unsigned counts = tally.clipped | static_cast<unsigned>(tally.invalid) << 16U;
-    for (int distance = warp_size / 2; distance > 0; distance /= 2) {
-        tally.peak = fmaxf(tally.peak, __shfl_down_sync(whole_warp, tally.peak, distance));
-        counts += __shfl_down_sync(whole_warp, counts, distance);
-    }
-    return {tally.peak, static_cast<std::uint16_t>(counts), static_cast<std::uint16_t>(counts >> 16U)};
 }
 
 /// Turns one tile from sample order into channel order, through shared memory.

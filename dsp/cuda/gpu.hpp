@@ -7,6 +7,7 @@
 #include <string>
 
 #include "dsp/backend/backend.hpp"
+#include "dsp/cuda/cuda_processor.hpp"
 
 namespace spectrad {
 
@@ -34,6 +35,6 @@ struct GpuSearch {
 /// The first GPU that CUDA shows, if this build's kernels can run on it.
 GpuSearch find_gpu();
 
-std::unique_ptr<Backend> make_cuda_backend(MemoryMode memory);
+std::unique_ptr<Backend> make_cuda_backend(MemoryMode memory, Kernels kernels);
 
 }  // namespace spectrad

@@ -4,9 +4,12 @@
 
 #include "dsp/ops/copy.hpp"
 #include "dsp/ops/decode.hpp"
+#include "dsp/ops/direction.hpp"
 #include "dsp/ops/fft.hpp"
 #include "dsp/ops/frame.hpp"
+#include "dsp/ops/fused.hpp"
 #include "dsp/ops/multiply.hpp"
+#include "dsp/ops/planes.hpp"
 #include "dsp/ops/reduce.hpp"
 
 namespace spectrad {
@@ -14,12 +17,18 @@ namespace spectrad {
 /// False if the build holds neither machine code nor PTX that the current GPU can run.
 bool kernels_fit_gpu();
 
+bool has_planes_kernel(std::int64_t rows, std::int64_t columns);
+
 /// Each queues one kernel.
 void launch(cudaStream_t stream, const DecodeOp& op);
 void launch(cudaStream_t stream, const FrameOp& op);
 void launch(cudaStream_t stream, const ReduceOp& op);
 void launch(cudaStream_t stream, const CopyOp& op);
 void launch(cudaStream_t stream, const MultiplyOp& op);
+void launch(cudaStream_t stream, const CrossOp& op);
+void launch(cudaStream_t stream, const SteerOp& op);
+void launch(cudaStream_t stream, const FusedOp& op);
+void launch(cudaStream_t stream, const PlanesOp& op);
 /// For those that matrix_kernels.cu lists.
 template <typename MatrixOp>
 void launch(cudaStream_t stream, const MatrixOp& op);
@@ -31,5 +40,9 @@ inline void launch(cudaStream_t stream, const FftOp& op) {
 /// Whether a batch is so small that a launch takes longer than the work, and the two are better run as one kernel.
 bool is_worth_fusing(const DecodeOp& decode, const FrameOp& frame);
 void launch(cudaStream_t stream, const DecodeOp& decode, const FrameOp& frame);
+
+/// Whether the fused kernel can read this batch raw. Of its samples, the ring is then sure to get only the `history`.
+bool is_worth_fusing(const DecodeOp& decode, const FusedOp& op);
+void launch(cudaStream_t stream, const DecodeOp& decode, const FusedOp& op);
 
 }  // namespace spectrad

@@ -120,8 +120,6 @@ template void launch(cudaStream_t stream, const BandOp& op);
 template void launch(cudaStream_t stream, const EnergyOp& op);
 template void launch(cudaStream_t stream, const LevelOp& op);
 template void launch(cudaStream_t stream, const PhaseOp& op);
-template void launch(cudaStream_t stream, const CrossOp& op);
-template void launch(cudaStream_t stream, const SteerOp& op);
 template void launch(cudaStream_t stream, const MapOp& op);
 
 }  // namespace spectrad

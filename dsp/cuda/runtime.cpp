@@ -1,5 +1,6 @@
 #include "dsp/cuda/runtime.hpp"
 
+#include <algorithm>
 #include <cstring>
 #include <stdexcept>
 #include <string>
@@ -28,6 +29,12 @@ int gpu_attribute(cudaDeviceAttr which) {
     check_cuda(cudaGetDevice(&device), "find the current GPU");
     check_cuda(cudaDeviceGetAttribute(&value, which, device), "read a GPU attribute");
     return value;
+}
+
+int shared_limit_bytes() {
+    static const int bytes = std::max(gpu_attribute(cudaDevAttrMaxSharedMemoryPerBlock),
+                                      gpu_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin));
+    return bytes;
 }
 
 int compute_capability() {

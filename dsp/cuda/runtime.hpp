@@ -19,6 +19,8 @@ void require_driver();
 int gpu_attribute(cudaDeviceAttr which);
 /// 87 for sm_87.
 int compute_capability();
+/// The most shared memory that a block can be given.
+int shared_limit_bytes();
 
 struct CudaReleaser {
     void operator()(cudaStream_t stream) const noexcept { cudaStreamDestroy(stream); }

@@ -26,6 +26,14 @@ SPECTRAD_HOST_DEVICE inline float norm(const Complex& value) {
     return value.re * value.re + value.im * value.im;
 }
 
+/// One-sided spectra. A row is one channel of one frame.
+struct Spectra {
+    Complex* data;
+    int stride;
+
+    SPECTRAD_HOST_DEVICE Complex* row(std::size_t index) const { return data + index * stride; }
+};
+
 /// The consecutive bins of a band, and where in a table its weights for them start.
 struct BinSpan {
     int first;

@@ -81,7 +81,8 @@ struct DecodeOp {
     float clip_level;  ///< The smallest positive value that counts as full scale.
     Ring ring;
     int position;    ///< Where the first sample goes.
-    Tally* tallies;  ///< [tiles, channels]
+    int history;     ///< Later batches read no more than so many of the latest samples.
+    Tally* tallies;  ///< [tiles, channels]. A channel's samples may be counted in any of its tiles.
 };
 
 }  // namespace spectrad

@@ -7,50 +7,54 @@
 
 namespace spectrad {
 
-/// Leaves each bin only its phase, or 0 if it has none.
+/// Leaves each bin only its phase and a gain, or 0 if it has no phase.
 struct PhaseOp {
-    Complex* spectra;
-    int stride;
-    int channels;
+    Spectra spectra;
+    int count;
     int bins;
+    const float* gains;
+    Complex* out;  ///< [count, bins]
 
-    int rows() const { return channels; }
+    int rows() const { return count; }
     int columns() const { return bins; }
 
-    SPECTRAD_HOST_DEVICE void apply(int channel, int bin) const {
-        Complex& value = spectra[static_cast<std::size_t>(channel) * stride + bin];
-        const float gain = norm(value) > 1e-30F ? 1 / sqrtf(norm(value)) : 0;
-        value = {value.re * gain, value.im * gain};
+    SPECTRAD_HOST_DEVICE void apply(int row, int bin) const {
+        const Complex value = spectra.row(row)[bin];
+        const float gain = norm(value) > 1e-30F ? gains[bin] / sqrtf(norm(value)) : 0;
+        out[static_cast<std::size_t>(row) * bins + bin] = {value.re * gain, value.im * gain};
     }
-};
-
-struct ChannelPair {
-    int first;
-    int second;
 };
 
 /// Sums each pair's cross-spectrum over frames.
 struct CrossOp {
-    const Complex* spectra;
-    int stride;
-    const ChannelPair* pairs;
-    int pair_count;
-    int bins;
-    bool is_first_frame;
-    Complex* sums;
-    int sums_stride;
+    Spectra phases;  ///< Packed.
+    int frames;
+    int channels;
+    bool is_first;  ///< The sums start from 0, and are padded with zeros. Otherwise they go on.
+    Spectra sums;
 
-    int rows() const { return pair_count; }
-    int columns() const { return bins; }
-
-    SPECTRAD_HOST_DEVICE void apply(int pair, int bin) const {
-        const Complex a = spectra[static_cast<std::size_t>(pairs[pair].first) * stride + bin];
-        const Complex b = spectra[static_cast<std::size_t>(pairs[pair].second) * stride + bin];
-        Complex& sum = sums[static_cast<std::size_t>(pair) * sums_stride + bin];
-        const Complex before = is_first_frame ? Complex{0, 0} : sum;
-        sum = {before.re + (a.re * b.re + a.im * b.im), before.im + (a.im * b.re - a.re * b.im)};
-    }
+    SPECTRAD_HOST_DEVICE int bins() const { return phases.stride; }
 };
+
+/// Of the pairs that a channel makes with later ones.
+SPECTRAD_HOST_DEVICE inline int first_pair(int channel, int channels) {
+    return channel * (2 * channels - channel - 1) / 2;
+}
+
+/// sum += a·conj(b)
+SPECTRAD_HOST_DEVICE inline void add_cross(Complex& sum, const Complex& a, const Complex& b) {
+    sum = {sum.re + a.re * b.re + a.im * b.im, sum.im + a.im * b.re - a.re * b.im};
+}
+
+/// Correlations are read between their values through a quintic B-spline, plus this much of its second derivative. That
+/// puts a null among the first images: with four values in a cycle of a bin, they are within 4e-4 of it.
+constexpr float spline_sharpness = 0.0406F;
+
+/// The factor by which that reading scales a bin of so many cycles for each value.
+inline double spline_gain(double cycles) {
+    const double angle = M_PI * cycles;
+    return 120 * std::pow(std::sin(angle) / angle, 6) * (1 - spline_sharpness * 4 * angle * angle);
+}
 
 /// For each channel and direction, sums the correlations with the later channels, at the lags that the direction gives.
 struct SteerOp {
@@ -65,20 +69,22 @@ struct SteerOp {
     int rows() const { return channels - 1; }
     int columns() const { return directions; }
 
-    /// The cubic through the four nearest values.
+    /// The weighted values at 1 − x, 2 − x and 3 − x from a lag, all on one side.
+    SPECTRAD_HOST_DEVICE static float one_side(float x, float near, float middle, float far) {
+        const auto power = [](float u) { return u * u * u * (u * u + 20 * spline_sharpness); };
+        return power(x + 2) * near + power(x + 1) * (middle - 6 * near) + power(x) * (far - 6 * middle + 15 * near);
+    }
+
     SPECTRAD_HOST_DEVICE float at_lag(const float* values, float lag) const {
         const auto cut = static_cast<int>(lag);
         const int whole = lag < static_cast<float>(cut) ? cut - 1 : cut;
         const float x = lag - static_cast<float>(whole);
-        const int mask = size - 1;
-        const float outer = values[(whole + 2) & mask] * (x + 1) + values[(whole - 1) & mask] * (2 - x);
-        const float inner = values[(whole + 1) & mask] * x + values[whole & mask] * (1 - x);
-        return outer * x * (x - 1) * (1.0F / 6) + inner * (x + 1) * (2 - x) * 0.5F;
+        const auto at = [&](int step) { return values[static_cast<unsigned>((whole + step) & (size - 1))]; };
+        return one_side(x, at(1), at(2), at(3)) + one_side(1 - x, at(0), at(-1), at(-2));
     }
 
     SPECTRAD_HOST_DEVICE void apply(int channel, int direction) const {
-        const float* values =
-            correlations + static_cast<std::size_t>(channel * (2 * channels - channel - 1) / 2) * stride;
+        const float* values = correlations + static_cast<std::size_t>(first_pair(channel, channels)) * stride;
         const float lead = leads[channel * directions + direction];
         float sum = 0;
         for (int other = channel + 1; other < channels; ++other, values += stride) {

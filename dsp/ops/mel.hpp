@@ -19,13 +19,21 @@ struct PaddedFrames {
 
     SPECTRAD_HOST_DEVICE int rows() const { return frames * audio.channels; }
 
+    SPECTRAD_HOST_DEVICE int length() const { return (frames - 1) * hop + size; }
+    SPECTRAD_HOST_DEVICE bool is_padded() const { return begin > 0 || length() > end; }
+    /// Every value is simply a sample in the ring.
+    SPECTRAD_HOST_DEVICE bool is_plain() const { return !is_padded() && preemphasis == 0; }
+
     SPECTRAD_HOST_DEVICE float value(int row, int index) const {
-        int sample = row / audio.channels * hop + index;
+        return signal(row % audio.channels, row / audio.channels * hop + index);
+    }
+
+    SPECTRAD_HOST_DEVICE float signal(int channel, int sample) const {
         if (sample < begin || sample >= end) {
             if (!reflects) return 0;
             sample = reflected(sample);
         }
-        const float* samples = audio.ring.row(audio.rows[row % audio.channels]);
+        const float* samples = audio.ring.row(audio.rows[channel]);
         const float previous = preemphasis != 0 && sample > begin ? samples[place_of(sample - 1)] : 0;
         return samples[place_of(sample)] - preemphasis * previous;
     }
@@ -84,8 +92,7 @@ struct ConditionOp {
 
 /// Sparse weighted sums of the bins' power or magnitude, and their logarithms.
 struct MelOp {
-    const Complex* spectra;
-    int spectra_stride;
+    Spectra spectra;
     int count;  ///< Of spectra.
     int bands;
     const BinSpan* spans;
@@ -101,12 +108,16 @@ struct MelOp {
 
     SPECTRAD_HOST_DEVICE void apply(int row, int band) const {
         const BinSpan span = spans[band];
-        const Complex* bins = spectra + static_cast<std::size_t>(row) * spectra_stride + span.first;
+        const Complex* bins = spectra.row(row) + span.first;
         float sum = 0;
         for (int bin = 0; bin < span.count; ++bin) {
             const float power = norm(bins[bin]);
             sum += weights[span.weights_at + bin] * (is_magnitude ? sqrtf(power) : power);
         }
+        write(row, band, sum);
+    }
+
+    SPECTRAD_HOST_DEVICE void write(int row, int band, float sum) const {
         out[static_cast<std::size_t>(row) * bands + band] =
             log_factor != 0 ? log_factor * logf(fmaxf(sum, floor) + offset) : sum;
     }

@@ -13,10 +13,10 @@ SPECTRAD_HOST_DEVICE inline float power_db(float power) {
 
 /// Unscaled spectra into finished frames: select bins, scale, and convert.
 struct ReduceOp {
-    const Complex* spectra;  ///< [frames, channels, spectra_stride], starting at the first bin wanted.
-    int spectra_stride;
+    Spectra spectra;
     int frames;
     int channels;
+    int first_bin;
     int bins;
     const float* gains;       ///< An amplitude factor per bin.
     int gains_stride;         ///< From one channel's to the next, which may be 0.
@@ -26,7 +26,7 @@ struct ReduceOp {
 
     /// A row is one channel of one frame.
     SPECTRAD_HOST_DEVICE Complex scaled(std::size_t row, int channel, int bin) const {
-        const Complex value = spectra[row * spectra_stride + bin];
+        const Complex value = (spectra.row(row) + first_bin)[bin];
         const float gain = (gains + channel * gains_stride)[bin];
         return {value.re * gain, value.im * gain};
     }

@@ -3,6 +3,7 @@
 #include <sstream>
 
 #include "dsp/streams/microphones.hpp"
+#include "dsp/streams/short_time_fft.hpp"
 #include "dsp/transforms/steered_power.hpp"
 
 namespace spectrad {
@@ -58,8 +59,10 @@ SteeredPowerSize direction_size(const DirectionSpec& spec, const AudioInfo& audi
                 << audio.rate_hz / 2.0 << " Hz; widen the range";
         throw SpecError("min_hz", message.str());
     }
-    return {audio.channel_count(), window, static_cast<int>(first), static_cast<int>(last),
-            static_cast<int>(directions)};
+    const auto windows = divide_up<std::int64_t>(2 * (audio.samples_in(spec.interval_ms) - window), window) + 1;
+    return {audio.channel_count(),        window,
+            static_cast<int>(first),      static_cast<int>(last),
+            static_cast<int>(directions), static_cast<int>(windows)};
 }
 
 /// Windows are spread evenly from one end of an interval to the other, and overlap by half or more.
@@ -68,50 +71,54 @@ public:
     DirectionStream(const DirectionSpec& spec, const BuildContext& context)
         : size_(direction_size(spec, context.audio)),
           hop_(context.audio.samples_in(spec.interval_ms)),
-          windows_(static_cast<int>(divide_up<std::int64_t>(2 * (hop_ - size_.window), size_.window)) + 1),
-          rows_(context.processor, context.audio.rows()),
+          // Windows are transformed in runs only if they lie a whole number of samples apart.
+          fft_({context.audio.rows(), size_.window, size_.window, spacing(), Window::hann},
+               {/*needs_spectra=*/true, /*reflects=*/false, (hop_ - size_.window) % steps() == 0 ? size_.frames : 1},
+               context),
           power_(context.processor, size_, [&, azimuths = azimuths_of(spec)](int direction) {
               std::vector<double> leads = spec.geometry.leads_s(azimuths[direction % azimuths.size()],
                                                                 spec.elevations_deg[direction / azimuths.size()]);
               for (double& lead : leads) lead *= context.audio.rate_hz;
               return leads;
           }) {
-        const DeviceArray<float> map{context.processor, static_cast<std::size_t>(size_.directions)};
+        const DeviceArray<float> scratch{context.processor, static_cast<std::size_t>(size_.directions)};
+        const DeviceArray<Complex> silence{context.processor, static_cast<std::size_t>(size_.last_bin) + 1};
         if (context.processor.is_dry_run()) return;
         BorrowedQueue queue{context.processor};  // The graph's own warm-up ends before a first map.
-        power_.finish(queue, 1, map.data());
+        power_.add(queue, {silence.data(), 0}, power_.room());
+        power_.finish(queue, scratch.data());
         queue.wait();
+        power_.restart();
     }
 
     void restart(std::int64_t first_sample) override {
         interval_start_ = round_up(first_sample, hop_);
-        window_ = 0;
+        power_.restart();
     }
 
     FrameRun process(Queue& queue, const AudioBlock& block, float* out) override {
         FrameRun finished{interval_start_, 0};
-        while (window_start() + size_.window <= block.end_sample()) {
-            power_.add(queue, {block.ring, rows_.data(), size_.channels, block.position_of(window_start())},
-                       window_ == 0);
-            if (++window_ < windows_) continue;
-            power_.finish(queue, windows_, out + std::int64_t{size_.directions} * finished.count++);
+        while (true) {
+            const std::int64_t start = interval_start_ + power_.added() * (hop_ - size_.window) / steps();
+            const std::int64_t slack = block.end_sample() - size_.window - start;
+            if (slack < 0) return finished;
+            const int count = std::min({static_cast<int>(slack / spacing()) + 1, fft_.chunk_frames(), power_.room()});
+            power_.add(queue, fft_.transform(queue, block, {start, count}), count);
+            if (power_.added() < size_.frames) continue;
+            power_.finish(queue, out + std::int64_t{size_.directions} * finished.count++);
             restart(interval_start_ + hop_);
         }
-        return finished;
     }
 
 private:
-    std::int64_t window_start() const {
-        return interval_start_ + window_ * (hop_ - size_.window) / std::max(1, windows_ - 1);
-    }
+    int steps() const { return std::max(1, size_.frames - 1); }
+    int spacing() const { return std::max(1, static_cast<int>((hop_ - size_.window) / steps())); }
 
     SteeredPowerSize size_;
     std::int64_t hop_;
-    int windows_;
-    DeviceArray<int> rows_;
+    ShortTimeFft fft_;
     SteeredPower power_;
     std::int64_t interval_start_ = 0;
-    int window_ = 0;
 };
 
 }  // namespace
@@ -120,6 +127,7 @@ StreamInfo describe(const DirectionSpec& spec, const AudioInfo& audio) {
     const SteeredPowerSize size = direction_size(spec, audio);
     StreamInfo info;
     info.type = "direction";
+    info.can_fuse = is_fused_size(size.window);
     info.unit = "1";
     info.azimuths_deg = azimuths_of(spec);
     info.elevations_deg = spec.elevations_deg;

@@ -81,7 +81,7 @@ void Feeds::take_over(Queue& queue, const Feeds& predecessor) {
         const Ring from = earlier.block.ring;
         const Ring to = feed.block.ring;
         const auto samples = static_cast<int>(
-            std::min<std::int64_t>({feed.history, from.capacity, next_sample - earlier.unbroken_since}));
+            std::min<std::int64_t>({feed.history, earlier.history, next_sample - earlier.unbroken_since}));
         feed.unbroken_since = next_sample - samples;
         feed.block = {to, 0, feed.unbroken_since, samples};
         for (int done = 0; done < samples;) {

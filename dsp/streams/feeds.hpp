@@ -22,6 +22,8 @@ public:
 
     /// The latest batch of a feed.
     const AudioBlock& block(std::size_t feed) const { return feeds_[feed].block; }
+    /// How many samples before a batch its readers may need.
+    int history(std::size_t feed) const { return feeds_[feed].history; }
     /// The feed holds nothing from before this sample.
     std::int64_t unbroken_since(std::size_t feed) const { return feeds_[feed].unbroken_since; }
 

@@ -21,6 +21,7 @@ Graph::Graph(Backend& backend, const GraphPlan& plan, int batch_samples, const G
         }
         nodes_.push_back(std::move(node));
     }
+    group_by_framing();
     for (LaneState& lane : lanes_) {
         lane.tallies = backend.share(sizeof(Tally) * divide_up(batch_samples, tile_samples) * input_.channels);
         lane.result.channels.resize(input_.channels);
@@ -31,6 +32,24 @@ Graph::Graph(Backend& backend, const GraphPlan& plan, int batch_samples, const G
         }
         lane.result.streams.resize(nodes_.size());
         lane.result.before_gap.resize(nodes_.size());
+    }
+}
+
+void Graph::group_by_framing() {
+    for (std::size_t first = 0; first < nodes_.size(); ++first) {
+        Node& leader = nodes_[first];
+        if (leader.spectra) continue;
+        order_.push_back(first);
+        const Framing* framing = leader.stream->framing();
+        for (std::size_t later = first + 1; framing != nullptr && later < nodes_.size(); ++later) {
+            Node& node = nodes_[later];
+            const Framing* other = node.stream->framing();
+            if (node.feed != leader.feed || other == nullptr || !(*other == *framing)) continue;
+            const BuildContext context{backend_.processor(), leader.plan.audio, batch_samples_};
+            if (!leader.spectra) leader.spectra = std::make_shared<SharedSpectra>(*framing, context);
+            node.spectra = leader.spectra;
+            order_.push_back(later);
+        }
     }
 }
 
@@ -74,7 +93,7 @@ void Graph::queue_batch(int lane, SharedBuffer& slot, int samples, bool is_last,
     const AudioBlock& block = feeds_.block(Feeds::input);
     if (samples > 0) {
         queue.run(DecodeOp{slot.device(), input_.format, input_.channels, samples, input_.clip_level(), block.ring,
-                           block.position, static_cast<Tally*>(state.tallies->device())});
+                           block.position, feeds_.history(Feeds::input), static_cast<Tally*>(state.tallies->device())});
     }
     feeds_.process(queue);
     run_streams();
@@ -107,7 +126,8 @@ void Graph::warm_up() {
 
 void Graph::run_stream(std::size_t index, int lane, bool follows_gap) {
     const Node& node = nodes_[index];
-    const AudioBlock& block = feeds_.block(node.feed);
+    AudioBlock block = feeds_.block(node.feed);
+    block.spectra = node.spectra.get();
     LaneState& state = lanes_.at(lane);
     SharedBuffer& output = *state.outputs[index];
     output.lend(lane, 0);
@@ -143,7 +163,10 @@ void Graph::submit(int lane, SharedBuffer& slot, std::int64_t first_sample, int 
     if (is_last) next_sample_.reset();
 
     queue_batch(lane, slot, samples, is_last, [&] {
-        for (std::size_t node = 0; node < nodes_.size(); ++node) run_stream(node, lane, follows_gap);
+        for (const Node& node : nodes_) {
+            if (node.spectra) node.spectra->clear();
+        }
+        for (const std::size_t node : order_) run_stream(node, lane, follows_gap);
     });
     const LaneState& state = lanes_.at(lane);
     for (std::size_t node = 0; node < nodes_.size(); ++node) {

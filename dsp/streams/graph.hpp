@@ -6,6 +6,7 @@
 
 #include "dsp/backend/backend.hpp"
 #include "dsp/streams/feeds.hpp"
+#include "dsp/streams/shared_spectra.hpp"
 
 namespace spectrad {
 
@@ -59,6 +60,7 @@ private:
         ResolvedStream plan;
         std::shared_ptr<Stream> stream;
         std::size_t feed;
+        std::shared_ptr<SharedSpectra> spectra{};
     };
 
     /// What each lane has of its own, so that one result can be read while the next is written.
@@ -69,6 +71,9 @@ private:
         int tiles = 0;
         BatchResult result;
     };
+
+    /// Gives the streams of one framing their spectra in common, and puts them next to each other in the order.
+    void group_by_framing();
 
     /// Decodes a batch, and has `run_streams` queue their work behind that of the stages.
     template <typename RunStreams>
@@ -83,6 +88,7 @@ private:
     int batch_samples_;
     Feeds feeds_;
     std::vector<Node> nodes_;
+    std::vector<std::size_t> order_;  ///< In which they run.
     std::array<LaneState, lane_count> lanes_;
     std::optional<std::int64_t> next_sample_;
 };

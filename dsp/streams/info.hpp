@@ -119,6 +119,7 @@ struct StreamInfo {
     int revision = 0;       ///< Among the streams that have had this name, for whoever runs one plan after another.
     bool is_audio = false;  ///< Other streams may read it, and it may hold speech.
     bool is_complex = false;
+    bool can_fuse = false;      ///< It cuts frames of a size that the fused kernel has.
     bool has_coverage = false;  ///< It has frames that touch a gap, and says how much of each it heard.
     std::vector<int> frame_shape;
     int rate_hz = 0;

@@ -87,6 +87,8 @@ public:
         if (!context.processor.is_dry_run()) warm_up(context.processor);
     }
 
+    const Framing* framing() const override { return source_->framing(); }
+
     void restart(std::int64_t first_sample) override {
         source_->restart(first_sample);
         matcher_.restart();
@@ -154,6 +156,7 @@ StreamInfo describe(const MatchSpec& spec, const AudioInfo& audio) {
 
     StreamInfo info;
     info.type = "match";
+    info.can_fuse = source.can_fuse;
     info.unit = "1";
     info.frame_shape = {spec.templates.count(), 2 * spec.max_shift_bins + 1};
     info.hop = source.hop;

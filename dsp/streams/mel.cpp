@@ -4,17 +4,10 @@
 
 #include "dsp/backend/device_array.hpp"
 #include "dsp/streams/frame_schedule.hpp"
-#include "dsp/transforms/staged_fft.hpp"
+#include "dsp/streams/short_time_fft.hpp"
 
 namespace spectrad {
 namespace {
-
-std::vector<double> mel_window(const MelSpec& spec) {
-    std::vector<double> window =
-        (spec.symmetric ? make_symmetric_window : make_window)(spec.window.value_or(Window::hann), spec.window_size);
-    for (double& value : window) value = spec.gain * (spec.window ? value : std::pow(value, 0.85));
-    return window;
-}
 
 double log_factor(const MelSpec& spec) {
     switch (spec.log) {
@@ -26,8 +19,21 @@ double log_factor(const MelSpec& spec) {
     return 0;
 }
 
-float preemphasis_of(const MelSpec& spec, PreemphasisScope scope) {
-    return scope == spec.preemphasis_scope ? static_cast<float>(spec.preemphasis) : 0;
+Framing mel_framing(const MelSpec& spec, const AudioInfo& audio, std::int64_t first_sample) {
+    const auto preemphasis_of = [&](PreemphasisScope scope) {
+        return scope == spec.preemphasis_scope ? static_cast<float>(spec.preemphasis) : 0;
+    };
+    return {audio.rows(),
+            spec.fft_size,
+            spec.window_size,
+            spec.hop,
+            spec.window,
+            static_cast<int>(-first_sample % spec.hop),
+            spec.symmetric,
+            spec.gain,
+            spec.remove_dc,
+            preemphasis_of(PreemphasisScope::signal),
+            preemphasis_of(PreemphasisScope::frame)};
 }
 
 class MelStream final : public Stream {
@@ -36,19 +42,17 @@ public:
         : spec_(spec),
           info_(describe(spec, context.audio)),
           filters_(spec.filters, context.audio.rate_hz, spec.fft_size),
-          channels_(context.audio.channel_count()),
-          chunk_frames_(context.frames_per_chunk(spec.fft_size, spec.hop)),
           schedule_(spec.hop, spec.window_size, 1),
-          rows_(context.processor, context.audio.rows()),
-          means_(context.processor, static_cast<std::size_t>(chunk_frames_) * channels_),
-          window_(context.processor, spec.window_size, [&] { return mel_window(spec); }),
           spans_(context.processor, filters_.spans()),
           weights_(context.processor, filters_.weight_count(), [&] { return filters_.weights(); }),
-          fft_(context.processor, {FftKind::rfft, Precision::float32, {spec.fft_size}}, {chunk_frames_ * channels_}) {}
+          fft_(mel_framing(spec, context.audio, info_.first_sample),
+               {/*needs_spectra=*/false, /*reflects=*/spec.edges == Edges::reflect}, context) {}
+
+    const Framing* framing() const override { return &fft_.framing(); }
 
     /// The schedule counts from where frame 0 starts.
     void restart(std::int64_t first_sample) override {
-        const int before_frame = preemphasis_of(spec_, PreemphasisScope::signal) != 0 ? 1 : 0;
+        const int before_frame = fft_.framing().signal_preemphasis != 0 ? 1 : 0;
         schedule_.restart(first_sample == 0 ? 0 : first_sample + before_frame - info_.first_sample);
     }
 
@@ -59,46 +63,35 @@ public:
         // A frame that the end could yet drop must wait.
         const std::int64_t reach = block.is_last ? info_.overhang : std::min<std::int64_t>(info_.overhang, 0);
         while (true) {
-            const FrameRun chunk = schedule_.take(block.end_sample() + reach - info_.first_sample, chunk_frames_);
+            const FrameRun chunk = schedule_.take(block.end_sample() + reach - info_.first_sample, fft_.chunk_frames());
             if (chunk.count == 0) return finished;
-            transform(queue, block, chunk.first_sample + info_.first_sample, chunk.count);
-            queue.run(MelOp{fft_.out().as<Complex>(), static_cast<int>(fft_.out().stride), chunk.count * channels_,
-                            spec_.filters.bands, spans_.data(), weights_.data(), spec_.is_magnitude,
-                            static_cast<float>(spec_.log_floor), static_cast<float>(spec_.log_offset),
-                            static_cast<float>(log_factor(spec_)), out + finished.count * info_.frame_floats()});
+            fft_.finish(queue, block, {chunk.first_sample + info_.first_sample, chunk.count},
+                        mel_op(chunk.count, out + finished.count * info_.frame_floats()));
             finished.count += chunk.count;
         }
     }
 
 private:
-    void transform(Queue& queue, const AudioBlock& block, std::int64_t start, int count) {
-        constexpr std::int64_t out_of_reach = 1 << 28;
-        const PaddedFrames frames{{block.ring, rows_.data(), channels_, block.position_of(start)},
-                                  static_cast<int>(-std::min(start, out_of_reach)),
-                                  static_cast<int>(block.end_sample() - start),
-                                  spec_.edges == Edges::reflect,
-                                  preemphasis_of(spec_, PreemphasisScope::signal),
-                                  count,
-                                  spec_.hop,
-                                  spec_.window_size};
-        if (spec_.remove_dc) queue.run(FrameMeanOp{frames, means_.data()});
-        queue.run(ConditionOp{frames, means_.data(), preemphasis_of(spec_, PreemphasisScope::frame), window_.data(),
-                              spec_.fft_size, fft_.in().as<float>(), static_cast<int>(fft_.in().stride)});
-        queue.run(fft_.op(count * channels_));
+    MelOp mel_op(int frames, float* out) const {
+        return {{},
+                frames * fft_.framing().channels(),
+                spec_.filters.bands,
+                spans_.data(),
+                weights_.data(),
+                spec_.is_magnitude,
+                static_cast<float>(spec_.log_floor),
+                static_cast<float>(spec_.log_offset),
+                static_cast<float>(log_factor(spec_)),
+                out};
     }
 
     MelSpec spec_;
     StreamInfo info_;
     MelFilters filters_;
-    int channels_;
-    int chunk_frames_;
     FrameSchedule schedule_;
-    DeviceArray<int> rows_;
-    DeviceArray<float> means_;
-    DeviceArray<float> window_;
     DeviceArray<BinSpan> spans_;
     DeviceArray<float> weights_;
-    StagedFft fft_;
+    ShortTimeFft fft_;
 };
 
 void require_mel_range(const MelFilterSpec& spec, int rate_hz) {
@@ -151,6 +144,7 @@ StreamInfo describe(const MelSpec& spec, const AudioInfo& audio) {
 
     StreamInfo info;
     info.type = "mel";
+    info.can_fuse = is_fused_size(spec.fft_size);
     info.unit = spec.log == Logarithm::db ? "dB" : name_of(spec.log);
     if (spec.log == Logarithm::none) info.unit = spec.is_magnitude ? "magnitude" : "power";
     info.frame_shape = {audio.channel_count(), spec.filters.bands};

@@ -36,7 +36,7 @@ AudioInfo uncalibrated(AudioInfo audio) {
     return audio;
 }
 
-/// A `match` makes its source's frames for itself, so it reads the audio that its source reads.
+/// A `match` finishes its source's frames for itself, so it reads the audio that its source reads.
 void adopt_source(MatchSpec& match, const StreamSpec& spec, const ResolvedStream& source) {
     if (const auto* spectrum = std::get_if<SpectrumSpec>(&source.kind)) {
         match.source = *spectrum;

@@ -6,7 +6,7 @@
 
 #include "dsp/backend/device_array.hpp"
 #include "dsp/streams/frame_schedule.hpp"
-#include "dsp/transforms/staged_fft.hpp"
+#include "dsp/streams/short_time_fft.hpp"
 
 namespace spectrad {
 namespace {
@@ -98,11 +98,8 @@ public:
           channels_(context.audio.channel_count()),
           bins_(select_bins(spec, context.audio.rate_hz)),
           frame_floats_(describe(spec, context.audio).frame_floats()),
-          chunk_frames_(context.frames_per_chunk(spec.fft_size, spec.hop)),
           is_corrected_(takes_calibration(spec) && context.audio.has_responses()),
           schedule_(spec.hop, spec.window_size, spec.average),
-          rows_(context.processor, context.audio.rows()),
-          window_(context.processor, spec.window_size, [&] { return make_window(spec.window, spec.window_size); }),
           gains_(context.processor, static_cast<std::size_t>(bins_.count) * (is_corrected_ ? channels_ : 1),
                  [&] {
                      return is_corrected_ ? corrected_gains(spec, context.audio, bins_)
@@ -110,7 +107,10 @@ public:
                  }),
           offsets_db_(context.processor, offsets_db(spec, context.audio)),
           carry_(context.processor, spec.average > 1 ? frame_floats_ : 0),
-          fft_(context.processor, {FftKind::rfft, Precision::float32, {spec.fft_size}}, {chunk_frames_ * channels_}) {}
+          fft_({context.audio.rows(), spec.fft_size, spec.window_size, spec.hop, spec.window}, {needs_spectra()},
+               context) {}
+
+    const Framing* framing() const override { return &fft_.framing(); }
 
     void restart(std::int64_t first_sample) override { schedule_.restart(first_sample); }
 
@@ -118,53 +118,43 @@ public:
         FrameRun finished{schedule_.group_start(), 0};
         while (true) {
             const int gathered = schedule_.taken_of_group();
-            const FrameRun chunk = schedule_.take(block.end_sample(), chunk_frames_);
+            const FrameRun chunk = schedule_.take(block.end_sample(), fft_.chunk_frames());
             if (chunk.count == 0) return finished;
-            transform(queue, block, chunk);
-            reduce(queue, chunk.count, gathered, out + finished.count * frame_floats_);
+            reduce(queue, block, chunk, gathered, out + finished.count * frame_floats_);
             finished.count += (gathered + chunk.count) / spec_.average;
         }
     }
 
 private:
-    void transform(Queue& queue, const AudioBlock& block, FrameRun chunk) {
-        const RingSlice audio{block.ring, rows_.data(), channels_, block.position_of(chunk.first_sample)};
-        queue.run(FrameOp{audio, chunk.count, spec_.hop, window_.data(), spec_.window_size, spec_.fft_size,
-                          fft_.in().as<float>(), static_cast<int>(fft_.in().stride)});
-        queue.run(fft_.op(chunk.count * channels_));
-    }
+    bool needs_spectra() const { return spec_.average > 1 || spec_.output == Output::complex; }
 
-    void reduce(Queue& queue, int frames, int gathered, float* out) {
-        const ReduceOp op{fft_.out().as<Complex>() + bins_.first,
-                          static_cast<int>(fft_.out().stride),
-                          frames,
-                          channels_,
-                          bins_.count,
-                          gains_.data(),
-                          is_corrected_ ? bins_.count : 0,
-                          offsets_db_.data(),
-                          spec_.output,
-                          out};
-        if (spec_.average == 1) {
-            queue.run(op);
-        } else {
-            queue.run(AverageOp{op, spec_.average_mode, spec_.average, gathered, carry_.data()});
-        }
+    void reduce(Queue& queue, const AudioBlock& block, const FrameRun& chunk, int gathered, float* out) {
+        ReduceOp op{{},
+                    chunk.count,
+                    channels_,
+                    bins_.first,
+                    bins_.count,
+                    gains_.data(),
+                    is_corrected_ ? bins_.count : 0,
+                    offsets_db_.data(),
+                    spec_.output,
+                    out};
+        if (!needs_spectra()) return fft_.finish(queue, block, chunk, op);
+        op.spectra = fft_.transform(queue, block, chunk);
+        if (spec_.average == 1) return queue.run(op);
+        queue.run(AverageOp{op, spec_.average_mode, spec_.average, gathered, carry_.data()});
     }
 
     SpectrumSpec spec_;
     int channels_;
     BinRange bins_;
     std::size_t frame_floats_;
-    int chunk_frames_;
     bool is_corrected_;
     FrameSchedule schedule_;
-    DeviceArray<int> rows_;
-    DeviceArray<float> window_;
     DeviceArray<float> gains_;
     DeviceArray<float> offsets_db_;
     DeviceArray<double> carry_;
-    StagedFft fft_;
+    ShortTimeFft fft_;
 };
 
 }  // namespace
@@ -176,6 +166,7 @@ StreamInfo describe(const SpectrumSpec& spec, const AudioInfo& audio) {
 
     StreamInfo info;
     info.type = "spectrum";
+    info.can_fuse = is_fused_size(spec.fft_size);
     info.unit = unit_of(spec, audio);
     info.is_complex = spec.output == Output::complex;
     info.frame_shape = {audio.channel_count(), bins.count};

@@ -4,9 +4,12 @@
 // Sample 0 is the start of the input, with silence before it. To restart at any other is to come back from a gap.
 
 #include "dsp/backend/processor.hpp"
+#include "dsp/streams/framing.hpp"
 #include "dsp/streams/info.hpp"
 
 namespace spectrad {
+
+class SharedSpectra;
 
 /// One batch of audio, which may be empty. The ring also holds the history that its readers asked for.
 struct AudioBlock {
@@ -14,7 +17,8 @@ struct AudioBlock {
     int position;  ///< Of `first_sample`, in the ring.
     std::int64_t first_sample;
     int samples;
-    bool is_last = false;  ///< The input ends with it, so nothing may be held back.
+    bool is_last = false;              ///< The input ends with it, so nothing may be held back.
+    SharedSpectra* spectra = nullptr;  ///< If other streams have the framing of the one that is given this.
 
     std::int64_t end_sample() const { return first_sample + samples; }
 
@@ -35,6 +39,9 @@ struct FrameRun {
 class Stream {
 public:
     virtual ~Stream() = default;
+
+    /// Of a stream that can share its transforms. Any thread.
+    virtual const Framing* framing() const { return nullptr; }
 
     /// Forgets all audio before `first_sample`. The next block begins there, or so little later that what lies between
     /// is within the stream's history, and in the ring.

@@ -55,6 +55,8 @@ Parts Bank::cut(Processor& processor, const BankSpec& spec, const Layout& layout
 Bank::Bank(Processor& processor, const BankSpec& spec)
     : spec_(spec),
       layout_(spec),
+      inverts_planes_(!layout_.by_rows && spec.precision == Precision::float32 &&
+                      processor.inverts_planes(layout_.rows, layout_.columns)),
       bins_(layout_.shape(FftKind::rfft).bins()),
       real_bytes_(static_cast<std::int64_t>(bytes_per_real(spec.precision))),
       weights_bytes_(processor.fft_pitch(layout_.shape(FftKind::rfft).out_bytes()) * layout_.kernel_signals *
@@ -92,9 +94,13 @@ void Bank::run(Queue& queue, const void* input, const Dims& input_strides, void*
         const std::int64_t items = std::min(parts_.size, spec_.batch - first);
         transform_inputs(queue, static_cast<const char*>(input) + first * input_strides.item * real_bytes_,
                          input_strides, items);
-        multiply(queue, items);
-        write_outputs(queue, static_cast<char*>(output) + first * output_strides.item * real_bytes_, output_strides,
-                      items, spec_.rows.count);
+        char* part = static_cast<char*>(output) + first * output_strides.item * real_bytes_;
+        if (inverts_planes_) {
+            write_planes(queue, part, output_strides, items);
+        } else {
+            multiply(queue, items);
+            write_outputs(queue, part, output_strides, items, spec_.rows.count);
+        }
     }
 }
 
@@ -160,6 +166,18 @@ void Bank::write_outputs(Queue& queue, void* output, const Dims& strides, std::i
     const std::int64_t corner = (layout_.by_rows ? 0 : spec_.rows.first * staged.row) + spec_.columns.first;
     queue.run(CopyOp{Copy::real, spec_.precision, inverse_.out().as<char>() + corner * real_bytes_, size, staged,
                      output, size, strides});
+}
+
+void Bank::write_planes(Queue& queue, void* output, const Dims& strides, std::int64_t items) {
+    // With one channel there is nothing to sum, so the products need not be stored.
+    const bool sums = spec_.channels > 1;
+    if (sums) multiply(queue, items);
+    queue.run(PlanesOp{static_cast<int>(layout_.rows), static_cast<int>(layout_.columns),
+                       (sums ? inverse_.in() : forward_.out()).as<Complex>(),
+                       sums ? nullptr : static_cast<const Complex*>(weights_.get()), forward_.out().stride,
+                       static_cast<int>(spec_.rows.first), static_cast<int>(spec_.columns.first),
+                       static_cast<float*>(output), Dims{items, spec_.kernels, spec_.rows.count, spec_.columns.count},
+                       strides});
 }
 
 }  // namespace spectrad

@@ -73,8 +73,12 @@ private:
     void multiply(Queue& queue, std::int64_t items);
     void write_outputs(Queue& queue, void* output, const Dims& strides, std::int64_t items, std::int64_t rows);
 
+    /// In place of both, where the processor `inverts_planes`.
+    void write_planes(Queue& queue, void* output, const Dims& strides, std::int64_t items);
+
     BankSpec spec_;
     Layout layout_;
+    bool inverts_planes_;
     std::int64_t bins_;
     std::int64_t real_bytes_;
     std::size_t weights_bytes_;

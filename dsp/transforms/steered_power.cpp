@@ -1,23 +1,19 @@
 #include "dsp/transforms/steered_power.hpp"
 
-#include "dsp/tables/window.hpp"
-
 namespace spectrad {
 namespace {
 
-/// With 16 values in a cycle of the highest bin, a cubic between them is within 6e-4 of that bin's amplitude.
+/// At least four values in a cycle of the highest bin.
 int correlation_size(int last_bin) {
     int size = 16;
-    while (size < 16 * last_bin) size *= 2;
+    while (size < 4 * last_bin) size *= 2;
     return size;
 }
 
-std::vector<ChannelPair> all_pairs(int channels) {
-    std::vector<ChannelPair> pairs;
-    for (int first = 0; first < channels; ++first) {
-        for (int second = first + 1; second < channels; ++second) pairs.push_back({first, second});
-    }
-    return pairs;
+int group_frames(const SteeredPowerSize& size) {
+    constexpr int most = 32;  // More would gain no speed.
+    const std::size_t frame_bytes = sizeof(Complex) * size.channels * (size.last_bin + 1);
+    return std::clamp(static_cast<int>(Processor::max_chunk_bytes / frame_bytes), 1, std::min(most, size.frames));
 }
 
 }  // namespace
@@ -27,13 +23,23 @@ SteeredPower::SteeredPower(Processor& processor, const SteeredPowerSize& size,
     : size_(size),
       pair_count_(size.channels * (size.channels - 1) / 2),
       lags_(correlation_size(size.last_bin)),
-      forward_(processor, {FftKind::rfft, Precision::float32, {size.window}}, {size.channels}),
+      group_(group_frames(size)),
       inverse_(processor, {FftKind::irfft, Precision::float32, {lags_}}, {pair_count_}),
-      window_(processor, size.window, [&] { return make_window(Window::hann, size.window); }),
-      pairs_(processor, pair_count_, [&] { return all_pairs(size.channels); }),
+      gains_(processor, bins(), [&] { return phase_gains(); }),
+      phases_(processor, static_cast<std::size_t>(group_) * size.channels * bins()),
       leads_(processor, static_cast<std::size_t>(size.channels) * size.directions, [&] { return lag_table(leads); }),
-      cross_spectra_(processor, static_cast<std::size_t>(pair_count_) * (size.last_bin + 1)),
       sums_(processor, static_cast<std::size_t>(size.channels) * size.directions) {}
+
+/// Each of a pair takes the root of what makes the map a mean, and undoes the spline.
+std::vector<double> SteeredPower::phase_gains() const {
+    // The inverse counts each bin twice.
+    const double terms = 2.0 * size_.frames * pair_count_ * (size_.last_bin - size_.first_bin + 1);
+    std::vector<double> gains(bins());
+    for (int bin = size_.first_bin; bin < bins(); ++bin) {
+        gains[bin] = 1 / std::sqrt(terms * spline_gain(static_cast<double>(bin) / lags_));
+    }
+    return gains;
+}
 
 std::vector<float> SteeredPower::lag_table(const std::function<std::vector<double>(int)>& leads) const {
     std::vector<float> table(static_cast<std::size_t>(size_.channels) * size_.directions);
@@ -46,24 +52,21 @@ std::vector<float> SteeredPower::lag_table(const std::function<std::vector<doubl
     return table;
 }
 
-void SteeredPower::add(Queue& queue, const RingSlice& audio, bool is_first) {
-    queue.run(FrameOp{audio, 1, 0, window_.data(), size_.window, size_.window, forward_.in().as<float>(),
-                      static_cast<int>(forward_.in().stride)});
-    queue.run(forward_.op(size_.channels));
-    Complex* spectra = forward_.out().as<Complex>() + size_.first_bin;
-    const auto stride = static_cast<int>(forward_.out().stride);
-    const int bins = size_.last_bin - size_.first_bin + 1;
-    queue.run(PhaseOp{spectra, stride, size_.channels, bins});
-    queue.run(CrossOp{spectra, stride, pairs_.data(), pair_count_, bins, is_first,
-                      cross_spectra_.data() + size_.first_bin, size_.last_bin + 1});
+void SteeredPower::add(Queue& queue, const Spectra& spectra, int frames) {
+    const Spectra phases{phases_.data(), bins()};
+    const int held = added_ % group_;
+    queue.run(PhaseOp{spectra, frames * size_.channels, bins(), gains_.data(),
+                      phases.row(static_cast<std::size_t>(held) * size_.channels)});
+    added_ += frames;
+    if (added_ % group_ != 0 && added_ < size_.frames) return;
+    queue.run(CrossOp{phases,
+                      held + frames,
+                      size_.channels,
+                      /*is_first=*/added_ <= group_,
+                      {inverse_.in().as<Complex>(), static_cast<int>(inverse_.in().stride)}});
 }
 
-void SteeredPower::finish(Queue& queue, int frames, float* out) {
-    // The inverse counts each bin twice.
-    const double terms = 2.0 * frames * pair_count_ * (size_.last_bin - size_.first_bin + 1);
-    queue.run(CopyOp{Copy::complex, Precision::float32, cross_spectra_.data(),
-                     Dims{1, 1, pair_count_, size_.last_bin + 1}, Dims{0, 0, size_.last_bin + 1, 1}, inverse_.in().data,
-                     Dims{1, 1, pair_count_, lags_ / 2 + 1}, Dims{0, 0, inverse_.in().stride, 1}, 1 / terms});
+void SteeredPower::finish(Queue& queue, float* out) {
     queue.run(inverse_.op(pair_count_));
     queue.run(SteerOp{inverse_.out().as<float>(), static_cast<int>(inverse_.out().stride), lags_, size_.channels,
                       size_.directions, leads_.data(), sums_.data()});

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <vector>
 
@@ -14,6 +15,7 @@ struct SteeredPowerSize {
     int first_bin;
     int last_bin;  ///< Both lie between DC and Nyquist.
     int directions;
+    int frames;  ///< In a map.
 };
 
 /// The mean coherence of pairs of channels, under the phase transform, for each of a set of delays.
@@ -23,24 +25,30 @@ public:
     SteeredPower(Processor& processor, const SteeredPowerSize& size,
                  const std::function<std::vector<double>(int)>& leads);
 
-    /// Adds a frame to those since the last one that `is_first`.
-    void add(Queue& queue, const RingSlice& audio, bool is_first);
+    /// The most frames that the next `add` can take.
+    int room() const { return std::min(group_ - added_ % group_, size_.frames - added_); }
+    int added() const { return added_; }
+    void restart() { added_ = 0; }
 
-    /// Writes the mean of the frames added, which are so many.
-    void finish(Queue& queue, int frames, float* out);
+    void add(Queue& queue, const Spectra& spectra, int frames);
+
+    /// Once all of its frames have been added, writes the map.
+    void finish(Queue& queue, float* out);
 
 private:
+    int bins() const { return size_.last_bin + 1; }
     std::vector<float> lag_table(const std::function<std::vector<double>(int)>& leads) const;
+    std::vector<double> phase_gains() const;
 
     SteeredPowerSize size_;
     int pair_count_;
     int lags_;
-    StagedFft forward_;
-    StagedFft inverse_;
-    DeviceArray<float> window_;
-    DeviceArray<ChannelPair> pairs_;
+    int group_;  ///< So many frames are gathered for each pass over the pairs.
+    int added_ = 0;
+    StagedFft inverse_;  ///< The cross-spectra are summed in its input.
+    DeviceArray<float> gains_;
+    DeviceArray<Complex> phases_;  ///< [group, channels, bins]
     DeviceArray<float> leads_;
-    DeviceArray<Complex> cross_spectra_;  ///< [pairs, last_bin + 1]
     DeviceArray<float> sums_;
 };
 

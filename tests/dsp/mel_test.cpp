@@ -1,6 +1,5 @@
 #include "dsp/reference/mel.hpp"
 
-#include "dsp/reference/fft.hpp"
 #include "tests/support/backends.hpp"
 #include "tests/support/dice.hpp"
 #include "tests/support/files.hpp"
@@ -10,43 +9,15 @@ namespace {
 
 SUITE_ON_EVERY_BACKEND(Mels);
 
-MelSpec random_mel(Dice& dice) {
-    const auto flip = [&] { return dice.roll(0, 1) == 1; };
-    MelSpec spec;
-    spec.fft_size = dice.roll(32, 500);
-    spec.window_size = dice.roll(spec.fft_size / 2, spec.fft_size);
-    spec.hop = dice.roll(spec.window_size / 5, spec.window_size * 3 / 2);
-    spec.window = flip() ? std::optional{dice.choose<Window>()} : std::nullopt;
-    spec.symmetric = flip();
-    spec.edges = dice.choose<Edges>();
-    spec.drop_last_frame = flip();
-    spec.gain = dice.roll(1, 3);
-    spec.remove_dc = flip();
-    spec.preemphasis = flip() ? 0.97 : 0;
-    spec.preemphasis_scope = dice.choose<PreemphasisScope>();
-    spec.is_magnitude = flip();
-    spec.filters = {dice.roll(4, 40),        1.0 * dice.roll(0, 300),  dice.roll(9000, 24000),
-                    dice.choose<MelScale>(), dice.choose<Triangles>(), flip()};
-    spec.log = Logarithm::none;
-    return spec;
-}
-
 TEST_P(Mels, FollowTheRecipeWhateverTheOverridesLengthAndBatches) {
     for (unsigned seed = 0; seed < 120; ++seed) {
         Dice dice{seed};
-        const MelSpec spec = random_mel(dice);
+        const MelSpec spec = dice.mel(dice.roll(32, 500));
         const int samples = seed % 3 == 0 ? dice.roll(2, spec.fft_size) : dice.roll(spec.fft_size, 2500);
         const reference::Audio audio = reference::noise(samples, dice.roll(1, 3), 24, seed);
         const Frames frames =
             run_graph(backend(), plan_of(audio, {{"mel", spec}}), audio, dice.pieces(samples, 0)).streams[0];
-        const std::vector<std::vector<double>> expected = reference::mel_frames(spec, audio);
-        ASSERT_EQ(frames.size(), expected.size()) << "seed " << seed;
-        auto next = expected.begin();
-        for (const auto& [start, frame] : frames) {
-            // Conditioning rounds twice more than a spectrum does, and a band may be weaker than the signal.
-            ASSERT_LE(reference::relative_error(frame, *next++), 4 * float_tolerance)
-                << "seed " << seed << ", " << start;
-        }
+        ASSERT_TRUE(matches_reference(frames, spec, audio)) << "seed " << seed;
     }
 }
 

@@ -110,6 +110,29 @@ TEST_P(Devices, ConvolveLargeSizesAndCounts) {
     }
 }
 
+// A GPU inverts these sizes with a kernel of its own, which also multiplies if there is one channel.
+TEST_P(Devices, ConvolvePlanesOf32To128Points) {
+    for (const std::int64_t rows : {32, 64, 128}) {
+        for (const std::int64_t columns : {32, 64, 128}) {
+            for (const auto mode : {ConvolutionMode::full, ConvolutionMode::same, ConvolutionMode::valid}) {
+                const std::int64_t channels = mode == ConvolutionMode::same ? 1 : 2;
+                const BankRequest request{device(),
+                                          Precision::float32,
+                                          {rows - 2, columns - 3},
+                                          {3, 4},
+                                          {2, channels, 3, mode, rows == columns}};
+                Array kernels = request.kernel_array();
+                kernels.write(Values(element_count(request.kernel_shape())));
+                if (mode == ConvolutionMode::full) {
+                    EXPECT_EQ(make_bank(request, kernels.data()).fft_size, (Shape{rows, columns}));
+                }
+                expect_right(request);
+            }
+        }
+    }
+    expect_right_in_every_form(device(), Precision::float32, {29, 30}, {4, 3});
+}
+
 TEST_P(Devices, ConvolveThousandsOfChannelsOfOneInput) {
     expect_right({device(), Precision::float32, {6}, {3}, {1, 2051, 2}});
 }

@@ -22,6 +22,8 @@ void check_spectra(const BackendChoice& backend, const reference::Audio& audio, 
     const Json status = daemon.await_state("running").fields;
     EXPECT_EQ(status["backend"], name_of(backend.kind));
     EXPECT_EQ(status["memory"], backend.memory_name());
+    EXPECT_EQ(status["kernels"], backend.kernels_name());
+    EXPECT_EQ(status["fused_streams"].empty(), !backend.fuses());
     EXPECT_EQ(status["input"]["rate_hz"], audio.rate_hz);
 
     const SpectrumSpec spec{1024, 1024, 256, Window::hann, Output::power};

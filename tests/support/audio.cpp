@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "dsp/reference/fft.hpp"
+#include "dsp/reference/mel.hpp"
 #include "dsp/reference/spectrum.hpp"
 
 namespace spectrad::test {
@@ -207,6 +208,21 @@ testing::AssertionResult matches_reference(const Frames& frames, const SpectrumS
         return testing::AssertionFailure() << frames.size() << " frames, and " << due << " due";
     }
     return testing::AssertionSuccess() << due << " frames, off by " << worst << " at most";
+}
+
+testing::AssertionResult matches_reference(const Frames& frames, const MelSpec& spec, const reference::Audio& audio) {
+    const std::vector<std::vector<double>> expected = reference::mel_frames(spec, audio);
+    if (frames.size() != expected.size()) {
+        return testing::AssertionFailure() << frames.size() << " frames, and " << expected.size() << " due";
+    }
+    auto next = expected.begin();
+    for (const auto& [start, frame] : frames) {
+        const double error = reference::relative_error(frame, *next++);
+        // Conditioning rounds twice more than a spectrum does, and a band may be weaker than the signal.
+        if (error > 4 * float_tolerance)
+            return testing::AssertionFailure() << "frame " << start << " is off by " << error;
+    }
+    return testing::AssertionSuccess();
 }
 
 }  // namespace spectrad::test

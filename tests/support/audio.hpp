@@ -77,4 +77,7 @@ testing::AssertionResult matches_reference(const Frames& frames, const SpectrumS
                                            const reference::Audio& audio, const std::vector<Piece>& pieces,
                                            double tolerance = float_tolerance);
 
+/// Whether these are all the frames of the audio, each near the reference.
+testing::AssertionResult matches_reference(const Frames& frames, const MelSpec& spec, const reference::Audio& audio);
+
 }  // namespace spectrad::test

@@ -34,10 +34,13 @@ private:
 };
 
 inline std::vector<BackendChoice> all_backends() {
-    return {{BackendKind::cpu, MemoryMode::mapped, {}},
-            {BackendKind::cuda, MemoryMode::mapped, {}},
-            {BackendKind::cuda, MemoryMode::copy, {}},
-            {BackendKind::cuda, MemoryMode::managed, {}}};
+    std::vector<BackendChoice> choices{BackendChoice{}};
+    for (const MemoryMode memory : {MemoryMode::mapped, MemoryMode::copy, MemoryMode::managed}) {
+        for (const Kernels kernels : {Kernels::fused, Kernels::cufft}) {
+            choices.push_back({BackendKind::cuda, memory, {}, kernels});
+        }
+    }
+    return choices;
 }
 
 inline std::string backend_test_name(const testing::TestParamInfo<BackendChoice>& info) {

@@ -19,9 +19,13 @@ public:
         return options[random_() % options.size()].second;
     }
 
-    SpectrumSpec spectrum() {
+    bool flip() { return roll(0, 1) == 1; }
+
+    SpectrumSpec spectrum() { return spectrum(roll(16, 600)); }
+
+    SpectrumSpec spectrum(int fft_size) {
         SpectrumSpec spec;
-        spec.fft_size = roll(16, 600);
+        spec.fft_size = fft_size;
         spec.window_size = roll(spec.fft_size / 2, spec.fft_size);
         spec.hop = roll(spec.window_size / 8, spec.window_size * 5 / 4);
         spec.window = choose<Window>();
@@ -29,6 +33,27 @@ public:
         spec.scale = choose<Scale>();
         spec.average = roll(1, 3);
         spec.average_mode = choose<AverageMode>();
+        return spec;
+    }
+
+    /// Without a logarithm.
+    MelSpec mel(int fft_size) {
+        MelSpec spec;
+        spec.fft_size = fft_size;
+        spec.window_size = roll(spec.fft_size / 2, spec.fft_size);
+        spec.hop = roll(spec.window_size / 5, spec.window_size * 3 / 2);
+        spec.window = flip() ? std::optional{choose<Window>()} : std::nullopt;
+        spec.symmetric = flip();
+        spec.edges = choose<Edges>();
+        spec.drop_last_frame = flip();
+        spec.gain = roll(1, 3);
+        spec.remove_dc = flip();
+        spec.preemphasis = flip() ? 0.97 : 0;
+        spec.preemphasis_scope = choose<PreemphasisScope>();
+        spec.is_magnitude = flip();
+        spec.filters = {roll(4, 40),        1.0 * roll(0, 300),  roll(9000, 24000),
+                        choose<MelScale>(), choose<Triangles>(), flip()};
+        spec.log = Logarithm::none;
         return spec;
     }
 

@@ -1,0 +1,223 @@
+// From samples, raw or in a ring, to finished frames. A block takes a few channels through a stretch of time, a round
+// of transforms at a time, and reads only the samples that are new to each round.
+
+#include <algorithm>
+
+#include "dsp/cuda/audio_tile.cuh"
+#include "dsp/cuda/fused_endings.cuh"
+#include "dsp/cuda/kernels.hpp"
+#include "dsp/cuda/runtime.hpp"
+
+namespace spectrad {
+namespace {
+
+constexpr int most_fused_threads = 128;
+
+/// How the work is cut into blocks. Times count samples from the start of the first frame.
+struct Cut {
+    int threads;
+    int row_bits;      ///< A block has 2^this channels.
+    int capacity;      ///< Of each channel's row in the tile.
+    int round_frames;  ///< The most that the tile has room for.
+    int origin;        ///< The stretches cover `length` samples from here on: the batch, if it is decoded here.
+    int length;
+    int stretch;  ///< A block has the frames whose last samples lie in its own.
+};
+
+template <int fft_size>
+__device__ __forceinline__ void load_frame(const FusedOp& op, const AudioTile& tile, int row, int start,
+                                           TeamFft<fft_size>& fft) {
+    const int first = 2 * fft.member();
+    constexpr int step = 2 * TeamFft<fft_size>::team;
+    if (op.frames.hop % 2 == 0 && !op.removes_mean && op.preemphasis == 0) {
+#pragma unroll
+        for (int at = 0; at < fft.share; ++at) {
+            fft.values[at] = reinterpret_cast<const Complex&>(tile.at(row, start + first + at * step));
+        }
+    } else {
+        float mean = 0;
+        if (op.removes_mean) {
+            // Around the first sample, so that a large offset costs the sum no digits.
+            const float near = tile.at(row, start);
+            for (int index = fft.member(); index < op.frames.size; index += fft.team) {
+                mean += tile.at(row, start + index) - near;
+            }
+            for (int distance = fft.team / 2; distance > 0; distance /= 2) {
+                mean += __shfl_xor_sync(whole_warp, mean, distance);
+            }
+            mean = near + mean / op.frames.size;
+        }
+#pragma unroll
+        for (int at = 0; at < fft.share; ++at) {
+            const int index = first + at * step;
+            const float before = tile.at(row, start + max(index - 1, 0)) - mean;
+            const float even = tile.at(row, start + index) - mean;
+            const float odd = tile.at(row, start + index + 1) - mean;
+            fft.values[at] = {even - op.preemphasis * before, odd - op.preemphasis * even};
+        }
+    }
+#pragma unroll
+    for (int at = 0; at < fft.share; ++at) {
+        const float2 window = __ldg(reinterpret_cast<const float2*>(op.window + first + at * step));
+        fft.values[at] = {fft.values[at].re * window.x, fft.values[at].im * window.y};
+    }
+}
+
+/// Leaves each team's powers in its scratch.
+template <int fft_size>
+__device__ __forceinline__ void transform(const FusedOp& op, const AudioTile& tile, const Round<fft_size>& round) {
+    TeamFft<fft_size> fft;
+    const int team = threadIdx.x / fft.team;
+    if (!__any_sync(whole_warp, round.has_work(team))) return;
+    load_frame(op, tile, round.tile_row(team), round.has_work(team) ? round.frame(team) * op.frames.hop : 0, fft);
+    float* scratch = round.scratch(team);
+    fft.transform(op.twiddles, scratch);
+    if (op.spectra != nullptr && round.has_work(team)) {
+        Complex* out = op.spectra + static_cast<std::size_t>(round.row(team)) * (fft.points + 1);
+        fft.each_bin([&](int bin, const Complex& value) { out[bin] = value; });
+    }
+    fft.each_bin([&](int bin, const Complex& value) { scratch[bin] = norm(value); });
+}
+
+__device__ int frames_before(const PaddedFrames& frames, int time) {
+    return time < frames.size ? 0 : min(frames.frames, (time - frames.size) / frames.hop + 1);
+}
+
+/// `decode.raw` is null if all of the samples are in the ring.
+template <int fft_size>
+__global__ void __launch_bounds__(most_fused_threads, fft_size < 4096 ? 4 : 2)
+    fused_kernel(const DecodeOp decode, const FusedOp op, const Cut cut) {
+    extern __shared__ float4 fused_memory[];
+    const PaddedFrames& frames = op.frames;
+    // Neighbouring blocks have neighbouring channels, whose samples share lines of the cache.
+    const int groups = divide_up(frames.audio.channels, 1 << cut.row_bits);
+    const int first_channel = blockIdx.x % groups << cut.row_bits;
+    const int own_first = cut.origin + blockIdx.x / groups * cut.stretch;
+    const int own_end = min(own_first + cut.stretch, cut.origin + cut.length);
+    const int end_frame = frames_before(frames, own_end);
+    const bool decodes = decode.raw != nullptr;
+
+    const AudioTile tile{reinterpret_cast<float*>(fused_memory), cut.capacity, cut.row_bits, first_channel};
+    const int tile_floats = cut.capacity << cut.row_bits;
+    if (frames.size < fft_size) {  // The window's padding would not silence a stray NaN.
+        for (int index = threadIdx.x; index < tile_floats; index += blockDim.x) tile.samples[index] = 0;
+        __syncthreads();
+    }
+
+    Round<fft_size> round{tile.samples + tile_floats,
+                          cut.row_bits,
+                          first_channel,
+                          frames.audio.channels,
+                          own_first == cut.origin ? 0 : frames_before(frames, own_first),
+                          0};
+    Tally tally{};
+    for (int time = min(own_first, round.first_frame * frames.hop);; round.first_frame += round.frames) {
+        round.frames = min(cut.round_frames, end_frame - round.first_frame);
+        // After the last frame, the rest of the stretch is still to be decoded.
+        const int start = round.frames > 0 ? round.first_frame * frames.hop : own_end;
+        const int end = round.frames > 0 ? start + (round.frames - 1) * frames.hop + frames.size : own_end;
+        const int ring_end = decodes ? min(end, cut.origin) : end;
+        if (max(time, start) < ring_end) tile.fill_from_ring(frames, max(time, start), ring_end);
+        for (time = max(time, ring_end); time < end;) {
+            int stop = time < own_first ? min(own_first, end) : end;
+            if (time < start) stop = min(stop, start);
+            tile.fill_from_raw(decode, cut.origin, time, stop, time >= own_first,
+                               cut.origin + cut.length - stop < decode.history, time >= start, tally);
+            time = stop;
+        }
+        if (round.frames == 0) break;
+
+        __syncthreads();
+        transform(op, tile, round);
+        __syncthreads();
+        for (int index = 0; index < op.reduce_count; ++index) finish(round, op.reduces[index]);
+        for (int index = 0; index < op.mel_count; ++index) finish(round, op.mels[index]);
+    }
+    if (!decodes) return;
+    tile.write_tallies(decode, tally, (own_first - cut.origin) / tile_samples,
+                       divide_up(own_end - cut.origin, tile_samples));
+}
+
+template <typename Function>
+void with_fused_size(int fft_size, Function function) {
+    switch (fft_size) {
+        case 256: return function(std::integral_constant<int, 256>{});
+        case 512: return function(std::integral_constant<int, 512>{});
+        case 1024: return function(std::integral_constant<int, 1024>{});
+        case 2048: return function(std::integral_constant<int, 2048>{});
+        default: return function(std::integral_constant<int, 4096>{});
+    }
+}
+
+std::size_t shared_bytes(int fft_size, int threads) {
+    const int teams = threads / team_size(fft_size);
+    int floats = teams * fft_size;
+    with_fused_size(fft_size, [&](auto size) { floats += Round<decltype(size)::value>::scratch_offset(teams); });
+    return sizeof(float) * floats;
+}
+
+/// A block is as wide as it can use for more channels. The narrowest needs at most 25 KB, and a TX2 has 48.
+Cut cut_channels(const FusedOp& op) {
+    const int team = team_size(op.fft_size);
+    const int channels = op.frames.audio.channels;
+    Cut cut{};
+    cut.threads = op.fft_size == 4096 ? warp_size : 2 * warp_size;
+    while (cut.threads < most_fused_threads && cut.threads / team < channels &&
+           shared_bytes(op.fft_size, 2 * cut.threads) <= static_cast<std::size_t>(shared_limit_bytes())) {
+        cut.threads *= 2;
+    }
+    const int teams = cut.threads / team;
+    while (1 << cut.row_bits < std::min(teams, channels)) ++cut.row_bits;
+    cut.capacity = (teams >> cut.row_bits) * op.fft_size;
+    cut.round_frames = std::min(teams >> cut.row_bits, (cut.capacity - op.frames.size) / op.frames.hop + 1);
+    return cut;
+}
+
+void launch_fused(cudaStream_t stream, const DecodeOp& decode, const FusedOp& op) {
+    static const int wanted_blocks = 16 * gpu_attribute(cudaDevAttrMultiProcessorCount);
+    const PaddedFrames& frames = op.frames;
+    const bool decodes = decode.raw != nullptr;
+    Cut cut = cut_channels(op);
+    cut.origin = decodes ? frames.end - decode.samples : frames.size - 1;
+    cut.length = decodes ? decode.samples : frames.length() - cut.origin;
+
+    const int groups = divide_up(frames.audio.channels, 1 << cut.row_bits);
+    const int round_samples = cut.round_frames * frames.hop;
+    cut.stretch = std::max(round_samples, divide_up(cut.length, divide_up(wanted_blocks, groups)));
+    if (decodes) {
+        // Each block reads a window's worth again, perhaps across a link. Its counts must fit a tally.
+        const int worthwhile = std::min(2 * frames.size, 8 * std::min(round_samples, frames.size));
+        cut.stretch = round_up(std::min(std::max(cut.stretch, worthwhile), 255 * tile_samples), tile_samples);
+    }
+
+    with_fused_size(op.fft_size, [&](auto size) {
+        const auto kernel = fused_kernel<decltype(size)::value>;
+        static const cudaError_t allowed =
+            cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_limit_bytes());
+        check_cuda(allowed, "give the fused kernel its shared memory");
+        kernel<<<groups * divide_up(cut.length, cut.stretch), cut.threads, shared_bytes(op.fft_size, cut.threads),
+                 stream>>>(decode, op, cut);
+    });
+    check_cuda(cudaGetLastError(), "launch the fused kernel");
+}
+
+}  // namespace
+
+void launch(cudaStream_t stream, const FusedOp& op) {
+    launch_fused(stream, DecodeOp{}, op);
+}
+
+bool is_worth_fusing(const DecodeOp& decode, const FusedOp& op) {
+    const RingSlice& audio = op.frames.audio;
+    const bool reads_all = audio.ring.data == decode.ring.data && audio.channels == decode.channels && op.is_in_order;
+    if (!reads_all || !op.frames.is_plain()) return false;
+    // A block that took only a sliver of each sample would read worse than the decoding kernel does.
+    const int channels = 1 << cut_channels(op).row_bits;
+    return 2 * channels >= decode.channels || channels * bytes_per_value(decode.format) >= 16;
+}
+
+void launch(cudaStream_t stream, const DecodeOp& decode, const FusedOp& op) {
+    launch_fused(stream, decode, op);
+}
+
+}  // namespace spectrad

@@ -1,0 +1,57 @@
+#pragma once
+
+#include "dsp/ops/mel.hpp"
+#include "dsp/ops/reduce.hpp"
+
+namespace spectrad {
+
+constexpr bool is_fused_size(int fft_size) {
+    return fft_size >= 256 && fft_size <= 4096 && (fft_size & (fft_size - 1)) == 0;
+}
+
+/// So many GPU threads share one transform.
+SPECTRAD_HOST_DEVICE constexpr int team_size(int fft_size) {
+    if (fft_size == 256) return 8;
+    return fft_size <= 1024 ? 16 : 32;
+}
+
+/// `ConditionOp`, a real FFT and the operations that finish its frames, with nothing in between going through memory.
+/// Only for a processor that `fuses`.
+struct FusedOp {
+    static constexpr int most_endings = 3;  ///< Of each kind.
+
+    PaddedFrames frames;
+    bool is_in_order;  ///< Channel n is the ring's row n.
+    bool removes_mean;
+    float preemphasis;
+    int fft_size;
+    const float* window;      ///< From `fused_window`.
+    const Complex* twiddles;  ///< From `fused_twiddles`.
+    const void* family;       ///< Operations with the same one, unless that is null, differ in none of the above.
+
+    Complex* spectra = nullptr;  ///< [frames, channels, fft_size/2 + 1], if they are wanted.
+    /// Their own `spectra` are not read. None has complex output.
+    int reduce_count = 0;
+    ReduceOp reduces[most_endings] = {};  // NOLINT(*-avoid-c-arrays): a kernel cannot index a std::array.
+    int mel_count = 0;
+    MelOp mels[most_endings] = {};  // NOLINT(*-avoid-c-arrays)
+
+    void add(const ReduceOp& ending) { reduces[reduce_count++] = ending; }
+    void add(const MelOp& ending) { mels[mel_count++] = ending; }
+
+    /// Takes on the other's work too, if it starts from the very same transforms and there is room.
+    bool absorb(const FusedOp& other) {
+        const bool is_same = family != nullptr && family == other.family && frames.frames == other.frames.frames &&
+                             frames.end == other.frames.end;
+        const bool has_room = (spectra == nullptr || other.spectra == nullptr) &&
+                              reduce_count + other.reduce_count <= most_endings &&
+                              mel_count + other.mel_count <= most_endings;
+        if (!is_same || !has_room) return false;
+        if (spectra == nullptr) spectra = other.spectra;
+        for (int index = 0; index < other.reduce_count; ++index) add(other.reduces[index]);
+        for (int index = 0; index < other.mel_count; ++index) add(other.mels[index]);
+        return true;
+    }
+};
+
+}  // namespace spectrad
