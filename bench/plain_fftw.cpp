@@ -27,8 +27,9 @@ PlainLoop plain_fftw(int channels, int fft_size, int hop) {
         for (int channel = 0; channel < channels; ++channel) {
             for (std::size_t index = 0; index < row.size(); ++index) row[index] = samples[index * channels + channel];
             for (int frame = 0; frame < frames; ++frame) {
-                for (int index = 0; index < fft_size; ++index)
+                for (int index = 0; index < fft_size; ++index) {
                     in.get()[index] = window[index] * row[frame * hop + index];
+                }
                 fftwf_execute(plan.get());
                 float* result = power + static_cast<std::size_t>(frame * channels + channel) * bins;
                 for (int bin = 0; bin < bins; ++bin) {

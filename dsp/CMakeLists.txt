@@ -20,7 +20,7 @@ endif()
 if(SPECTRAD_HAS_CUDA)
   target_sources(spectrad_core PRIVATE
     cuda/cuda_processor.cpp cuda/cufft_fft.cpp cuda/decode_kernels.cu cuda/direction_kernels.cu cuda/fused_kernel.cu
-    cuda/matrix_kernels.cu cuda/multiply_kernels.cu cuda/planes_kernel.cu cuda/runtime.cpp)
+    cuda/matrix_kernels.cu cuda/multiply_kernels.cu cuda/planes_kernel.cu cuda/runtime.cpp cuda/wide_kernel.cu)
   target_link_libraries(spectrad_core PRIVATE CUDA::cudart CUDA::cufft)
 else()
   target_sources(spectrad_core PRIVATE cuda/absent_processor.cpp)

@@ -59,10 +59,12 @@ if(NOT CMAKE_CROSSCOMPILING)
   # The distribution's Python has the distribution's NumPy, SciPy and pyzmq.
   find_program(SPECTRAD_PYTHON python3 HINTS /usr/bin)
   file(GLOB command_tests CONFIGURE_DEPENDS commands/test_*.py library/test_*.py)
+  set(environment
+    SPECTRAD_BUILD=${PROJECT_BINARY_DIR} SPECTRAD_TEST_DATA=${SPECTRAD_TEST_DATA}
+    SPECTRAD_SANITIZE=${SPECTRAD_SANITIZE})
   foreach(file IN LISTS command_tests)
     get_filename_component(name ${file} NAME_WE)
     add_test(NAME commands.${name} COMMAND ${SPECTRAD_PYTHON} -B -m pytest -q -rs -p no:cacheprovider ${file})
-    set_tests_properties(commands.${name} PROPERTIES LABELS commands TIMEOUT 600 ENVIRONMENT
-      "SPECTRAD_BUILD=${PROJECT_BINARY_DIR};SPECTRAD_TEST_DATA=${SPECTRAD_TEST_DATA};SPECTRAD_SANITIZE=${SPECTRAD_SANITIZE}")
+    set_tests_properties(commands.${name} PROPERTIES LABELS commands TIMEOUT 600 ENVIRONMENT "${environment}")
   endforeach()
 endif()

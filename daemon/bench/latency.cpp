@@ -44,8 +44,9 @@ std::vector<double> seconds_to_subscriber(Backend& backend, const PipelinePlan& 
         std::async(std::launch::async, time_arrivals, std::ref(link.subscriber()), plan.batch_samples, batches);
     pipeline.run(*source, [&](const Delivery& delivery) {
         ledger.record(delivery);
-        if (delivery.batch.samples > 0)
+        if (delivery.batch.samples > 0) {
             link.publisher().publish(0, ledger.timed(delivery.result.streams[0], delivery.batch, 0));
+        }
         if (arrivals.wait_for(std::chrono::seconds{0}) == std::future_status::ready) pipeline.stop();
     });
     return arrivals.get();

@@ -85,8 +85,9 @@ Json measure_hops(const std::vector<BackendChoice>& choices, Json& results) {
     if (find_gpu().found) hops.push_back(make_bare_chain(channels, fft_size));
     const std::vector<std::vector<double>> seconds = time_calls(hops, hop_calls);
 
-    for (std::size_t index = 0; index < choices.size(); ++index)
+    for (std::size_t index = 0; index < choices.size(); ++index) {
         results[index]["hop_us"] = in_microseconds(seconds[index]);
+    }
     return find_gpu().found ? in_microseconds(seconds.back()) : Json{};
 }
 

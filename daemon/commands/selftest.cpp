@@ -47,8 +47,9 @@ void check_machine(const ComputeSettings& compute, const Report& report) {
     const GpuSearch search = find_gpu();
     const std::vector<BackendChoice> choices = suitable_backends(compute.memory);
     if (!search.found) {
-        for (const auto& check : backend_checks)
+        for (const auto& check : backend_checks) {
             report(fmt::format("{} (cuda)", check.first), {Status::skip, "no GPU"});
+        }
     } else if (!search.gpu.integrated && compute.memory != MemoryMode::managed) {
         report("spectra (cuda managed)",
                {Status::skip, "managed memory is tried on a discrete GPU only if the config asks"});

@@ -26,8 +26,9 @@ std::vector<float> publish_noise(const BackendChoice& choice, const PipelinePlan
     Pipeline{*backend, plan}.run(source, [&](const Delivery& delivery) {
         keep(delivery);
         ledger.record(delivery);
-        if (delivery.batch.samples > 0)
+        if (delivery.batch.samples > 0) {
             publisher.publish(0, ledger.timed(delivery.result.streams[0], delivery.batch, 0));
+        }
     });
     return recording[0];
 }

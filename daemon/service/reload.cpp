@@ -23,8 +23,9 @@ std::set<std::string> addresses(const Config& config, bool dialled) {
 auto gnuradio_endpoints(const Config& config) {
     std::set<std::tuple<std::string, std::string, bool>> found;
     for (const EndpointSettings& endpoint : config.publish.endpoints) {
-        if (endpoint.gnuradio)
+        if (endpoint.gnuradio) {
             found.emplace(endpoint.address.text(), endpoint.streams->front(), endpoint.gnuradio->has_tags);
+        }
     }
     return found;
 }

@@ -57,8 +57,9 @@ std::vector<BackendChoice> suitable_backends(std::optional<MemoryMode> also) {
         };
         if (search.gpu.can_map_host_memory) add(MemoryMode::mapped);
         add(MemoryMode::copy);
-        if ((search.gpu.integrated && search.gpu.managed_memory) || also == MemoryMode::managed)
+        if ((search.gpu.integrated && search.gpu.managed_memory) || also == MemoryMode::managed) {
             add(MemoryMode::managed);
+        }
     }
     if (has_cpu_backend()) choices.emplace_back();
     return choices;

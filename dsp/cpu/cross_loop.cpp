@@ -11,7 +11,9 @@ void cross_pair(const CrossOp op, int channel, int other, Complex* sums) {
     for (int row = 0; row < op.frames * op.channels; row += op.channels) {
         const Complex* a = op.phases.row(row + channel);
         const Complex* b = op.phases.row(row + other);
-        for (int bin = 0; bin < op.bins(); ++bin) add_cross(sums[bin], a[bin], b[bin]);
+        for (int bin = 0; bin < op.bins(); ++bin) {
+            add_cross(sums[bin], {CrossOp::sign(bin) * a[bin].re, CrossOp::sign(bin) * a[bin].im}, b[bin]);
+        }
     }
 }
 

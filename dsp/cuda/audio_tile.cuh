@@ -3,6 +3,7 @@
 // The latest samples of a few channels, in shared memory, where overlapping frames read them again and again.
 // Times count samples from the start of an operation's first frame.
 
+#include "dsp/cuda/loads.cuh"
 #include "dsp/cuda/warp.cuh"
 #include "dsp/ops/mel.hpp"
 
@@ -22,8 +23,11 @@ struct AudioTile {
     __device__ int lines() const { return blockDim.x >> row_bits; }
 
     /// Each row is turned by its own even amount, so that the channels of one sample lie in different banks.
-    __device__ float& at(int row, int time) const {
-        return samples[row * capacity + ((time + (row * warp_size >> row_bits)) & (capacity - 1))];
+    /// In bytes, so that each further `later` costs two instructions.
+    __device__ float& at(int row, int time, int later = 0) const {
+        const int turned = 4 * (time + (row * warp_size >> row_bits));
+        const int byte = 4 * row * capacity | ((turned + 4 * later) & (4 * capacity - 1));
+        return *reinterpret_cast<float*>(reinterpret_cast<char*>(samples) + byte);
     }
 
     /// Neighbouring threads read neighbouring samples of one channel.
@@ -84,6 +88,16 @@ struct AudioTile {
         }
     }
 
+    /// For so many samples of the batch. The blocks that have their other channels each fetch a share.
+    __device__ void prefetch_raw(const DecodeOp& op, int first, int count) const {
+        constexpr int line_bytes = 128;
+        const int value_bytes = bytes_per_value(op.format);
+        const std::size_t start = static_cast<std::size_t>(first) * op.channels + count * first_channel;
+        const int byte = threadIdx.x * line_bytes;
+        if (byte >= count * min(rows(), op.channels - first_channel) * value_bytes) return;
+        prefetch(static_cast<const char*>(op.raw) + start * value_bytes + byte);
+    }
+
     /// Sums the threads' tallies into the first of these tiles, and clears the others. It overwrites the samples.
     __device__ void write_tallies(const DecodeOp& op, Tally tally, int first_tile, int end_tile) const {
         const int row = threadIdx.x & (rows() - 1);
@@ -106,9 +120,14 @@ struct AudioTile {
 
 private:
     __device__ __forceinline__ void store(int row, const float (&values)[loads], int first, int end) const {
+        if (first + (loads - 1) * lines() < end) {
 #pragma unroll
-        for (int load = 0; load < loads; ++load) {
-            if (first + load * lines() < end) at(row, first + load * lines()) = values[load];
+            for (int load = 0; load < loads; ++load) at(row, first, load * lines()) = values[load];
+            return;
+        }
+#pragma unroll
+        for (int load = 0; load < loads - 1; ++load) {
+            if (first + load * lines() < end) at(row, first, load * lines()) = values[load];
         }
     }
 

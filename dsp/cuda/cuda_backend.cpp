@@ -10,7 +10,11 @@ namespace {
 
 class CudaBackend final : public Backend {
 public:
-    CudaBackend(MemoryMode memory, Kernels kernels) : kernels_(kernels), buffers_(memory, streams()) {}
+    CudaBackend(MemoryMode memory, Kernels kernels)
+        : kernels_(kernels),
+          even_(&odd_, memory != MemoryMode::mapped),
+          odd_(&even_, memory != MemoryMode::mapped),
+          buffers_(memory, streams()) {}
 
     Lane& lane(int index) override { return index == 0 ? even_ : odd_; }
     Processor& processor() override { return cuda_processor(kernels_); }
@@ -20,8 +24,8 @@ private:
     LaneStreams streams() const { return {even_.stream(), odd_.stream()}; }
 
     Kernels kernels_;
-    CudaLane even_{&odd_};
-    CudaLane odd_{&even_};
+    CudaLane even_;
+    CudaLane odd_;
     CudaBuffers buffers_;
 };
 

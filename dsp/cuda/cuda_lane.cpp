@@ -16,13 +16,18 @@ constexpr std::chrono::microseconds spin_time{100};
 
 void CudaLane::begin_operations() {
     if (!other_->busy_) return;
+    if (!has_transfers_) other_->mark_end();  // Only now, since a mark delays a lone batch.
     check_cuda(cudaStreamWaitEvent(stream(), other_->operations_done_.get(), 0), "queue behind the previous batch");
 }
 
 void CudaLane::end_operations() {
     launch_held();
-    check_cuda(cudaEventRecord(operations_done_.get(), stream()), "mark the end of a batch");
+    if (has_transfers_) mark_end();
     busy_ = true;
+}
+
+void CudaLane::mark_end() const {
+    check_cuda(cudaEventRecord(operations_done_.get(), stream()), "mark the end of a batch");
 }
 
 void CudaLane::run(const Operation& operation) {

@@ -11,8 +11,8 @@ namespace spectrad {
 /// One of the two CUDA streams.
 class CudaLane final : public Lane {
 public:
-    /// `other` need not be constructed yet.
-    explicit CudaLane(const CudaLane* other) : other_(other) {}
+    /// `other` need not be constructed yet. With `has_transfers`, buffers queue work of their own after a batch's.
+    CudaLane(const CudaLane* other, bool has_transfers) : other_(other), has_transfers_(has_transfers) {}
 
     cudaStream_t stream() const { return stream_.get(); }
 
@@ -23,8 +23,10 @@ public:
 
 private:
     void launch_held();
+    void mark_end() const;
 
     const CudaLane* other_;
+    bool has_transfers_;
     CudaStream stream_ = make_stream();
     CudaEvent operations_done_ = make_event(cudaEventDefault);
     CudaEvent alarm_ = make_event(cudaEventBlockingSync);

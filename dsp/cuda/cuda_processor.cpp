@@ -23,8 +23,9 @@ public:
     DeviceMemory allocate(std::size_t bytes) override { return allocate_device(bytes); }
 
     void copy(void* to, const void* from, std::size_t bytes, GpuStream stream) override {
-        if (bytes > 0)
+        if (bytes > 0) {
             check_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream), "copy to or from the GPU");
+        }
         wait(stream);
     }
 

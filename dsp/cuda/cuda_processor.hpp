@@ -17,4 +17,7 @@ enum class Kernels { cufft, fused };
 /// Works on the calling thread's current GPU.
 Processor& cuda_processor(Kernels kernels = Kernels::cufft);
 
+/// For tests: kernels cut their work for two multiprocessors and 48 KB of shared memory, whatever the GPU has.
+void cut_work_as_on_tx2(bool does);
+
 }  // namespace spectrad

@@ -1,54 +1,67 @@
 #include "dsp/cuda/kernels.hpp"
+#include "dsp/cuda/loads.cuh"
 #include "dsp/cuda/runtime.hpp"
 
 namespace spectrad {
 namespace {
 
-constexpr int cross_threads = 128;
-constexpr int firsts = 4;
-constexpr int seconds = 8;
+constexpr int cross_side = 4;
+constexpr int cross_bins = 16;
+constexpr int cross_squares = 4;  ///< Along each side of a block.
 
-/// A thread sums one bin of a tile of pairs, and so uses each load several times.
-__global__ void __launch_bounds__(cross_threads) cross_kernel(const CrossOp op) {
-    const int bin = blockIdx.x * cross_threads + threadIdx.x;
-    const int first = blockIdx.y * firsts;
-    const int second = blockIdx.z * seconds;
-    if (second + seconds <= first + 1 || bin >= op.sums.stride) return;
+/// A thread sums one bin of a square of pairs, and so uses each load several times. A block shares its loads
+/// through the cache.
+__global__ void __launch_bounds__(cross_bins * cross_squares * cross_squares, 3) cross_kernel(const CrossOp op) {
+    const int bin = blockIdx.x * cross_bins + threadIdx.x;
+    const int first = (blockIdx.y * cross_squares + threadIdx.z) * cross_side;
+    const int second = (blockIdx.z * cross_squares + threadIdx.y) * cross_side;
+    if (second < first || second >= op.channels) return;
 
-    Complex sums[firsts][seconds] = {};
-    const int frames = bin < op.bins() ? op.frames : 0;
-#pragma unroll 2
-    for (int frame = 0; frame < frames; ++frame) {
+    Complex sums[cross_side][cross_side] = {};
+    const Complex* phases = op.phases.data + min(bin, op.bins() - 1);
+#pragma unroll 4
+    for (int frame = 0; frame < op.frames; ++frame, phases += op.channels * op.bins()) {
         // The edges are clamped, and their sums not stored.
         const auto phase = [&](int channel) {
-            return op.phases.row(frame * op.channels + min(channel, op.channels - 1))[bin];
+            return read_only(settled(phases) + min(channel, op.channels - 1) * op.bins());
         };
-        Complex a[firsts];
-        Complex b[seconds];
+        Complex a[cross_side];
+        Complex b[cross_side];
 #pragma unroll
-        for (int at = 0; at < firsts; ++at) a[at] = phase(first + at);
+        for (int at = 0; at < cross_side; ++at) {
+            a[at] = phase(first + at);
+            b[at] = phase(second + at);
+        }
 #pragma unroll
-        for (int at = 0; at < seconds; ++at) b[at] = phase(second + at);
-#pragma unroll
-        for (int at = 0; at < firsts * seconds; ++at) {
-            add_cross(sums[at / seconds][at % seconds], a[at / seconds], b[at % seconds]);
+        for (int at = 0; at < cross_side * cross_side; ++at) {
+            add_cross(sums[at / cross_side][at % cross_side], a[at / cross_side], b[at % cross_side]);
         }
     }
+
+    if (bin >= op.sums.stride) return;
+    const float sign = bin < op.bins() ? op.sign(bin) : 0;
+    const int columns = gridDim.x * cross_bins;
+    const int paddings = op.is_first ? (op.sums.stride - 1 - bin) / columns : 0;
 #pragma unroll
-    for (int at = 0; at < firsts * seconds; ++at) {
-        const int channel = first + at / seconds;
-        const int other = second + at % seconds;
-        if (other <= channel || other >= op.channels) continue;
-        Complex& total = op.sums.row(first_pair(channel, op.channels) + other - channel - 1)[bin];
-        const Complex sum = sums[at / seconds][at % seconds];
-        total = op.is_first ? sum : Complex{total.re + sum.re, total.im + sum.im};
+    for (int row = 0; row < cross_side; ++row) {
+        const int channel = first + row;
+        Complex* total = op.sums.row(first_pair(channel, op.channels) + max(second - channel - 1, 0)) + bin;
+#pragma unroll
+        for (int column = 0; column < cross_side; ++column) {
+            if (second + column <= channel || second + column >= op.channels) continue;
+            const Complex before = op.is_first ? Complex{0, 0} : *total;
+            *total = {before.re + sign * sums[row][column].re, before.im + sign * sums[row][column].im};
+#pragma unroll 1
+            for (int padding = paddings * columns; padding > 0; padding -= columns) total[padding] = {0, 0};
+            total += op.sums.stride;
+        }
     }
 }
 
 constexpr int steer_threads = 512;
 
 /// A block's directions read the same correlations at about the same time, so most find them in the cache.
-__global__ void __launch_bounds__(steer_threads) steer_kernel(const SteerOp op) {
+__global__ void __launch_bounds__(steer_threads, 2) steer_kernel(const SteerOp op) {
     const int direction = blockIdx.x * steer_threads + threadIdx.x;
     if (direction < op.directions) op.apply(blockIdx.y, direction);
 }
@@ -56,9 +69,9 @@ __global__ void __launch_bounds__(steer_threads) steer_kernel(const SteerOp op) 
 }  // namespace
 
 void launch(cudaStream_t stream, const CrossOp& op) {
-    const dim3 grid(divide_up(op.is_first ? op.sums.stride : op.bins(), cross_threads), divide_up(op.channels, firsts),
-                    divide_up(op.channels, seconds));
-    cross_kernel<<<grid, cross_threads, 0, stream>>>(op);
+    const int side = divide_up(op.channels, cross_side * cross_squares);
+    const dim3 grid(divide_up(op.bins(), cross_bins), side, side);
+    cross_kernel<<<grid, dim3(cross_bins, cross_squares, cross_squares), 0, stream>>>(op);
     check_cuda(cudaGetLastError(), "launch the cross-spectrum kernel");
 }
 

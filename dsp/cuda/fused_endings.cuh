@@ -45,22 +45,33 @@ __device__ __forceinline__ void finish(const Round<fft_size>& round, ReduceOp op
         const float* gains = op.gains + channel * op.gains_stride + lane;
         float* out = op.out + static_cast<std::size_t>(round.row(team)) * op.bins + lane;
         const auto power = [&](int bin) { return powers[bin] * __ldg(gains + bin) * __ldg(gains + bin); };
-        int bin = 0;
-        constexpr int run = fft_size / 2 < 8 * warp_size ? fft_size / 2 / warp_size : 8;
-        for (; bin + run * warp_size <= op.bins; bin += run * warp_size) {
+        const auto step = [&](int bins) {
+            powers += bins;
+            gains = settled(gains + bins);
+            out = settled(out + bins);
+        };
+        step(0);
+        int left = op.bins;
+        constexpr int run = fft_size / 2 < 16 * warp_size ? fft_size / 2 / warp_size : 16;
+#pragma unroll 1
+        for (; left >= run * warp_size; left -= run * warp_size, step(run * warp_size)) {
             float values[run];
 #pragma unroll
-            for (int at = 0; at < run; ++at) values[at] = power(bin + at * warp_size);
+            for (int at = 0; at < run; ++at) values[at] = power(at * warp_size);
             if (op.output != Output::power) {
 #pragma unroll
                 for (int at = 0; at < run; ++at) values[at] = op.from_power(values[at], channel);
             }
 #pragma unroll
-            for (int at = 0; at < run; ++at) out[bin + at * warp_size] = values[at];
+            for (int at = 0; at < run; ++at) write_once(out + at * warp_size, values[at]);
         }
 #pragma unroll 1
-        for (; bin + lane < op.bins; bin += warp_size) out[bin] = op.from_power(power(bin), channel);
+        for (; lane < left; left -= warp_size, step(warp_size)) *out = op.from_power(power(0), channel);
     }
+}
+
+__device__ __forceinline__ float add_dot(float sum, const float4& a, const float4& b) {
+    return fmaf(a.w, b.w, fmaf(a.z, b.z, fmaf(a.y, b.y, fmaf(a.x, b.x, sum))));
 }
 
 /// Bands differ much in width, so a warp takes a few neighbouring ones, of every team.
@@ -70,17 +81,30 @@ __device__ __forceinline__ void finish(const Round<fft_size>& round, MelOp op) {
     const int teams = blockDim.x / team_threads;
     const int team = threadIdx.x & (teams - 1);
     if (!round.has_work(team)) return;
-    for (int band = threadIdx.x / teams; band < op.bands; band += team_threads) {
-        const BinSpan span = op.spans[band];
-        const float* powers = round.scratch(team) + span.first;
-        const float* weights = op.weights + span.weights_at;
+    int band = threadIdx.x / teams;
+    for (BinSpan next = op.spans[min(band, op.bands - 1)]; band < op.bands; band += team_threads) {
+        const BinSpan span = next;
+        next = op.spans[min(band + team_threads, op.bands - 1)];  // Early, to hide its latency.
+        const auto* powers = reinterpret_cast<const float4*>(round.scratch(team)) + (span.first >> 2);
+        const auto* weights = reinterpret_cast<const float4*>(op.weights) + (span.weights_at >> 2);
         float sum = 0;
+        int left = ((span.first & 3) + span.count + 3) >> 2;
         if (op.is_magnitude) {
 #pragma unroll 1
-            for (int bin = 0; bin < span.count; ++bin) sum += __ldg(weights + bin) * sqrtf(powers[bin]);
-        } else {
-#pragma unroll 4
-            for (int bin = 0; bin < span.count; ++bin) sum += __ldg(weights + bin) * powers[bin];
+            for (; left > 0; --left, ++powers) {
+                sum = add_dot(sum, __ldg(weights++),
+                              {sqrtf(powers->x), sqrtf(powers->y), sqrtf(powers->z), sqrtf(powers->w)});
+            }
+        }
+#pragma unroll 1
+        for (; left > 0; left -= 4, powers += 4, weights = settled(weights + 4)) {
+            float4 loaded[4];
+#pragma unroll
+            for (int at = 0; at < 4; ++at) loaded[at] = __ldg(weights + at);
+#pragma unroll
+            for (int at = 0; at < 4; ++at) {
+                if (at < left) sum = add_dot(sum, loaded[at], powers[at]);
+            }
         }
         op.write(round.row(team), band, sum);
     }

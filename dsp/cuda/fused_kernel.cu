@@ -7,6 +7,7 @@
 #include "dsp/cuda/fused_endings.cuh"
 #include "dsp/cuda/kernels.hpp"
 #include "dsp/cuda/runtime.hpp"
+#include "dsp/cuda/wide_kernel.hpp"
 
 namespace spectrad {
 namespace {
@@ -32,7 +33,7 @@ __device__ __forceinline__ void load_frame(const FusedOp& op, const AudioTile& t
     if (op.frames.hop % 2 == 0 && !op.removes_mean && op.preemphasis == 0) {
 #pragma unroll
         for (int at = 0; at < fft.share; ++at) {
-            fft.values[at] = reinterpret_cast<const Complex&>(tile.at(row, start + first + at * step));
+            fft.values[at] = reinterpret_cast<const Complex&>(tile.at(row, start + first, at * step));
         }
     } else {
         float mean = 0;
@@ -56,9 +57,10 @@ __device__ __forceinline__ void load_frame(const FusedOp& op, const AudioTile& t
             fft.values[at] = {even - op.preemphasis * before, odd - op.preemphasis * even};
         }
     }
+    const auto* weights = settled(reinterpret_cast<const float2*>(op.window + first));
 #pragma unroll
     for (int at = 0; at < fft.share; ++at) {
-        const float2 window = __ldg(reinterpret_cast<const float2*>(op.window + first + at * step));
+        const float2 window = __ldg(weights + at * fft.team);
         fft.values[at] = {fft.values[at].re * window.x, fft.values[at].im * window.y};
     }
 }
@@ -77,6 +79,7 @@ __device__ __forceinline__ void transform(const FusedOp& op, const AudioTile& ti
         fft.each_bin([&](int bin, const Complex& value) { out[bin] = value; });
     }
     fft.each_bin([&](int bin, const Complex& value) { scratch[bin] = norm(value); });
+    if (fft.member() < 3) scratch[fft.points + 1 + fft.member()] = 0;  // Bands are summed four bins at a time.
 }
 
 __device__ int frames_before(const PaddedFrames& frames, int time) {
@@ -127,6 +130,7 @@ __global__ void __launch_bounds__(most_fused_threads, fft_size < 4096 ? 4 : 2)
         }
         if (round.frames == 0) break;
 
+        if (decodes) tile.prefetch_raw(decode, end - cut.origin, min(cut.round_frames * frames.hop, own_end - end));
         __syncthreads();
         transform(op, tile, round);
         __syncthreads();
@@ -173,30 +177,41 @@ Cut cut_channels(const FusedOp& op) {
     return cut;
 }
 
+/// Blocks run in whole waves of `blocks_at_once`, and as few as may be, since each reads a window's worth again.
+int stretch_of(const Cut& cut, const PaddedFrames& frames, bool decodes, int blocks_at_once) {
+    constexpr int longest = 255 * tile_samples;  // A block's counts must fit a tally.
+    const int groups = divide_up(frames.audio.channels, 1 << cut.row_bits);
+    const int in_one_wave = divide_up(cut.length, std::max(1, blocks_at_once / groups));
+    const int round_samples = cut.round_frames * frames.hop;
+    if (!decodes) return std::max(round_samples, in_one_wave);
+
+    // Raw samples may come across a link, which makes longer stretches worthwhile, but the GPU is to be filled first.
+    const int worthwhile = std::min(2 * frames.size, 8 * std::min(round_samples, frames.size));
+    const int spread = divide_up(cut.length, divide_up(2 * multiprocessors(), groups));
+    const int in_waves = divide_up(in_one_wave, divide_up(in_one_wave, longest));
+    return round_up(std::min(std::max({round_samples, in_waves, std::min(worthwhile, spread)}), longest), tile_samples);
+}
+
 void launch_fused(cudaStream_t stream, const DecodeOp& decode, const FusedOp& op) {
-    static const int wanted_blocks = 16 * gpu_attribute(cudaDevAttrMultiProcessorCount);
+    if (suits_wide_kernel(op)) return launch_wide(stream, decode, op);
     const PaddedFrames& frames = op.frames;
     const bool decodes = decode.raw != nullptr;
     Cut cut = cut_channels(op);
     cut.origin = decodes ? frames.end - decode.samples : frames.size - 1;
     cut.length = decodes ? decode.samples : frames.length() - cut.origin;
-
-    const int groups = divide_up(frames.audio.channels, 1 << cut.row_bits);
-    const int round_samples = cut.round_frames * frames.hop;
-    cut.stretch = std::max(round_samples, divide_up(cut.length, divide_up(wanted_blocks, groups)));
-    if (decodes) {
-        // Each block reads a window's worth again, perhaps across a link. Its counts must fit a tally.
-        const int worthwhile = std::min(2 * frames.size, 8 * std::min(round_samples, frames.size));
-        cut.stretch = round_up(std::min(std::max(cut.stretch, worthwhile), 255 * tile_samples), tile_samples);
-    }
+    const std::size_t bytes = shared_bytes(op.fft_size, cut.threads);
 
     with_fused_size(op.fft_size, [&](auto size) {
         const auto kernel = fused_kernel<decltype(size)::value>;
         static const cudaError_t allowed =
-            cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_limit_bytes());
+            cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, true_shared_limit_bytes());
         check_cuda(allowed, "give the fused kernel its shared memory");
-        kernel<<<groups * divide_up(cut.length, cut.stretch), cut.threads, shared_bytes(op.fft_size, cut.threads),
-                 stream>>>(decode, op, cut);
+        int resident = 0;
+        check_cuda(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, kernel, cut.threads, bytes),
+                   "size the fused kernel's grid");
+        cut.stretch = stretch_of(cut, frames, decodes, resident * multiprocessors());
+        const int blocks = divide_up(frames.audio.channels, 1 << cut.row_bits) * divide_up(cut.length, cut.stretch);
+        kernel<<<blocks, cut.threads, bytes, stream>>>(decode, op, cut);
     });
     check_cuda(cudaGetLastError(), "launch the fused kernel");
 }
@@ -211,6 +226,7 @@ bool is_worth_fusing(const DecodeOp& decode, const FusedOp& op) {
     const RingSlice& audio = op.frames.audio;
     const bool reads_all = audio.ring.data == decode.ring.data && audio.channels == decode.channels && op.is_in_order;
     if (!reads_all || !op.frames.is_plain()) return false;
+    if (suits_wide_kernel(op)) return reads_little_raw(decode, op);
     // A block that took only a sliver of each sample would read worse than the decoding kernel does.
     const int channels = 1 << cut_channels(op).row_bits;
     return 2 * channels >= decode.channels || channels * bytes_per_value(decode.format) >= 16;

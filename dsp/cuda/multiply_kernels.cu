@@ -3,75 +3,92 @@
 #include <algorithm>
 
 #include "dsp/cuda/kernels.hpp"
+#include "dsp/cuda/loads.cuh"
 #include "dsp/cuda/runtime.hpp"
 
 namespace spectrad {
 namespace {
 
 constexpr int tile = 4;
-constexpr int tile_warps = 4;
+constexpr int tile_warps = 8;
 constexpr int slice_bins = 32;
 constexpr int most_slices = 32;
+
+__device__ Pair<float> read_only(const Pair<float>* value) {
+    const float2 pair = __ldg(reinterpret_cast<const float2*>(value));
+    return {pair.x, pair.y};
+}
+
+__device__ Pair<double> read_only(const Pair<double>* value) {
+    const double2 pair = __ldg(reinterpret_cast<const double2*>(value));
+    return {pair.x, pair.y};
+}
 
 /// Adds one run of terms. The edges are clamped, so a part tile computes some sums twice and stores them once.
 template <typename Real>
 __device__ void multiply_tile(const MultiplyOp& op, std::int64_t first_item, std::int64_t first_output,
                               std::int64_t bin, std::int64_t first_term) {
-    const Pair<Real>* input[tile];
-    const Pair<Real>* weight[tile];
+    const auto stride = static_cast<unsigned>(op.stride);
+    const auto ring = static_cast<unsigned>(op.input_count) * stride;
+    const auto* all_inputs = static_cast<const Pair<Real>*>(op.inputs);
+    const Pair<Real>* input = settled(all_inputs + bin);
+    const Pair<Real>* weight = op.weight<Real>(first_output, first_term) + bin;
+    unsigned input_at[tile];
+    unsigned weight_at[tile];
 #pragma unroll
     for (int at = 0; at < tile; ++at) {
-        input[at] = op.input<Real>(first_item + at < op.items ? first_item + at : first_item, first_term) + bin;
-        weight[at] =
-            op.weight<Real>(first_output + at < op.outputs ? first_output + at : first_output, first_term) + bin;
+        input_at[at] =
+            op.input<Real>(first_item + at < op.items ? first_item + at : first_item, first_term) - all_inputs;
+        weight_at[at] = first_output + at < op.outputs ? at * static_cast<unsigned>(op.terms) * stride : 0;
     }
-    const std::int64_t ring = op.input_count * op.stride;
-    const Pair<Real>* ring_end = static_cast<const Pair<Real>*>(op.inputs) + ring;
     const auto terms =
         static_cast<int>(op.terms - first_term < terms_in_a_run ? op.terms - first_term : terms_in_a_run);
     Pair<Real> sums[tile][tile] = {};
 #pragma unroll 2
-    for (int term = 0; term < terms; ++term) {
+    for (int term = 0; term < terms; ++term, weight += stride) {
         Pair<Real> inputs[tile];
         Pair<Real> weights[tile];
 #pragma unroll
         for (int at = 0; at < tile; ++at) {
-            inputs[at] = *input[at];
-            weights[at] = *weight[at];
-            input[at] += op.stride;
-            weight[at] += op.stride;
-            if (input[at] >= ring_end) input[at] -= ring;
+            inputs[at] = read_only(input + input_at[at]);
+            weights[at] = read_only(settled(weight) + weight_at[at]);
+            input_at[at] = min(input_at[at] + stride, input_at[at] + stride - ring);
         }
 #pragma unroll
         for (int at = 0; at < tile * tile; ++at) {
             add_product(sums[at / tile][at % tile], inputs[at / tile], weights[at % tile]);
         }
     }
+    const auto items = static_cast<int>(op.items - first_item < tile ? op.items - first_item : tile);
+    const auto outputs = static_cast<int>(op.outputs - first_output < tile ? op.outputs - first_output : tile);
+    Pair<Real>* result = op.result<Real>(first_item, first_output) + bin;
 #pragma unroll
-    for (int at = 0; at < tile * tile; ++at) {
-        const std::int64_t item = first_item + at / tile;
-        const std::int64_t output = first_output + at % tile;
-        if (item >= op.items || output >= op.outputs) continue;
-        Pair<Real>& total = op.result<Real>(item, output)[bin];
-        if (first_term > 0) add(sums[at / tile][at % tile], total);
-        total = sums[at / tile][at % tile];
+    for (int item = 0; item < tile; ++item, result += op.outputs * op.stride) {
+#pragma unroll
+        for (int output = 0; output < tile; ++output) {
+            if (item >= items || output >= outputs) continue;
+            if (first_term > 0) add(sums[item][output], result[output * stride]);
+            result[output * stride] = sums[item][output];
+        }
     }
 }
 
-/// For many results: a thread sums a tile of items by outputs, and so uses each load several times. A block takes all
-/// the tiles of a few bins, or a share of them, so that its loads mostly find the cache.
+/// For many results: a thread sums a tile of items by outputs, and so uses each load several times. The warps of a
+/// block share theirs through the cache, and blocks that run together have the same bins.
 template <typename Real>
-__global__ void __launch_bounds__(slice_bins* tile_warps) tile_kernel(const MultiplyOp op) {
-    const std::int64_t bin = std::int64_t{blockIdx.x} * slice_bins + threadIdx.x;
-    if (bin >= op.bins) return;
-    for (std::int64_t item = std::int64_t{blockIdx.y} * tile; item < op.items; item += gridDim.y * tile) {
-        for (std::int64_t output = (std::int64_t{blockIdx.z} * blockDim.y + threadIdx.y) * tile; output < op.outputs;
-             output += gridDim.z * blockDim.y * tile) {
-            for (std::int64_t term = 0; term < op.terms; term += terms_in_a_run) {
-                multiply_tile<Real>(op, item, output, bin, term);
-            }
-        }
-    }
+__global__ void __launch_bounds__(slice_bins* tile_warps, sizeof(Real) == 4 ? 2 : 1)
+    tile_kernel(const MultiplyOp op, unsigned item_blocks, unsigned output_blocks) {
+    const unsigned output = (blockIdx.x % output_blocks * blockDim.y + threadIdx.y) * tile;
+    const unsigned item = (blockIdx.x / output_blocks % item_blocks * blockDim.z + threadIdx.z) * tile;
+    const unsigned bin = blockIdx.x / output_blocks / item_blocks * slice_bins + threadIdx.x;
+    if (bin >= op.bins || item >= op.items || output >= op.outputs) return;
+    for (int term = 0; term < op.terms; term += terms_in_a_run) multiply_tile<Real>(op, item, output, bin, term);
+}
+
+/// It counts in 32 bits.
+bool suits_tiles(const MultiplyOp& op) {
+    const std::int64_t spectra = std::max({op.input_count, tile * op.terms, op.items * op.outputs});
+    return op.items >= tile && op.outputs >= tile && spectra * op.stride <= INT32_MAX;
 }
 
 /// Does not push out of the cache what will be read again.
@@ -136,18 +153,15 @@ void launch_multiply(cudaStream_t stream, const MultiplyOp& op) {
     const auto grid = [](std::int64_t blocks) {
         return static_cast<unsigned>(std::min<std::int64_t>(blocks, 1 << 30));
     };
-    if (op.items >= tile && op.outputs >= tile) {
-        // As few shares as fill the GPU.
-        static const std::int64_t wanted_blocks = 32 * gpu_attribute(cudaDevAttrMultiProcessorCount);
-        const auto output_tiles = divide_up<std::int64_t>(op.outputs, tile);
-        const auto warps = std::min<std::int64_t>(output_tiles, tile_warps);
-        const auto columns = divide_up<std::int64_t>(op.bins, slice_bins);
-        const auto item_shares = std::min(divide_up<std::int64_t>(op.items, tile), divide_up(wanted_blocks, columns));
-        const auto output_shares =
-            std::min(divide_up(output_tiles, warps), divide_up(wanted_blocks, columns * item_shares));
-        tile_kernel<Real>
-            <<<dim3(grid(columns), grid(item_shares), grid(output_shares)), dim3(slice_bins, grid(warps)), 0, stream>>>(
-                op);
+    if (suits_tiles(op)) {
+        const unsigned output_tiles = divide_up<unsigned>(grid(op.outputs), tile);
+        const unsigned item_tiles = divide_up<unsigned>(grid(op.items), tile);
+        dim3 threads(slice_bins, std::min(output_tiles, 4U));
+        threads.z = std::min(item_tiles, tile_warps / threads.y);
+        const unsigned item_blocks = divide_up(item_tiles, threads.z);
+        const unsigned output_blocks = divide_up(output_tiles, threads.y);
+        const unsigned blocks = item_blocks * output_blocks * grid(divide_up<std::int64_t>(op.bins, slice_bins));
+        tile_kernel<Real><<<blocks, threads, 0, stream>>>(op, item_blocks, output_blocks);
     } else {
         const std::int64_t blocks = divide_up<std::int64_t>(slice_columns(op), slice_bins);
         const auto slices =

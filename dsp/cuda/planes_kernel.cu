@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "dsp/cuda/kernels.hpp"
+#include "dsp/cuda/loads.cuh"
 #include "dsp/cuda/runtime.hpp"
 #include "dsp/cuda/small_fft.cuh"
 #include "dsp/cuda/warp.cuh"
@@ -12,6 +13,7 @@ namespace spectrad {
 namespace {
 
 constexpr int points_per_thread = 16;
+constexpr int resident_threads = 1024;  ///< On one multiprocessor.
 
 constexpr bool is_plane_side(std::int64_t side) {
     return side == 32 || side == 64 || side == 128;
@@ -116,8 +118,8 @@ struct Plane {
 };
 
 template <int rows, int columns>
-__global__ void __launch_bounds__(Plane<rows, columns>::threads, 1024 / Plane<rows, columns>::threads)
-    planes_kernel(const PlanesOp op) {
+__global__ void __launch_bounds__(Plane<rows, columns>::threads, resident_threads / Plane<rows, columns>::threads)
+    planes_kernel(const PlanesOp op, int blocks_at_once) {
     extern __shared__ float2 plane_memory[];
     using Tile = Plane<rows, columns>;
     auto* memory = reinterpret_cast<Complex*>(plane_memory);
@@ -129,6 +131,10 @@ __global__ void __launch_bounds__(Plane<rows, columns>::threads, 1024 / Plane<ro
         if (op.weights == nullptr) {
             const Complex* spectrum = op.spectra + (item * op.size.plane + plane) * op.stride;
             tile.tangle([&](int index) { return read_only(spectrum + index); });
+            // For the block that will take this one's place.
+            if (item * op.size.plane + plane + blocks_at_once < op.size.item * op.size.plane) {
+                prefetch(spectrum + blocks_at_once * op.stride + threadIdx.x * points_per_thread);
+            }
         } else {
             const Complex* spectrum = op.spectra + item * op.stride;
             const Complex* weights = op.weights + plane * op.stride;
@@ -158,7 +164,8 @@ void launch_planes(cudaStream_t stream, const PlanesOp& op) {
                "give the inverting kernel its shared memory");
     const dim3 grid(static_cast<unsigned>(op.size.plane),
                     static_cast<unsigned>(std::min<std::int64_t>(op.size.item, 0xFFFF)));
-    kernel<<<grid, Plane<rows, columns>::threads, bytes, stream>>>(op);
+    kernel<<<grid, Plane<rows, columns>::threads, bytes, stream>>>(
+        op, multiprocessors() * resident_threads / Plane<rows, columns>::threads);
     check_cuda(cudaGetLastError(), "launch the inverting kernel");
 }
 

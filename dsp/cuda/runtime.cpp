@@ -1,11 +1,19 @@
 #include "dsp/cuda/runtime.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <cstring>
 #include <stdexcept>
 #include <string>
 
+#include "dsp/cuda/cuda_processor.hpp"
+
 namespace spectrad {
+namespace {
+
+std::atomic<bool> is_like_tx2{false};
+
+}  // namespace
 
 void check_cuda(cudaError_t result, const char* action) {
     if (result == cudaSuccess) return;
@@ -31,10 +39,23 @@ int gpu_attribute(cudaDeviceAttr which) {
     return value;
 }
 
-int shared_limit_bytes() {
+void cut_work_as_on_tx2(bool does) {
+    is_like_tx2 = does;
+}
+
+int multiprocessors() {
+    static const int count = gpu_attribute(cudaDevAttrMultiProcessorCount);
+    return is_like_tx2 ? 2 : count;
+}
+
+int true_shared_limit_bytes() {
     static const int bytes = std::max(gpu_attribute(cudaDevAttrMaxSharedMemoryPerBlock),
                                       gpu_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin));
     return bytes;
+}
+
+int shared_limit_bytes() {
+    return is_like_tx2 ? 48 * 1024 : true_shared_limit_bytes();
 }
 
 int compute_capability() {

@@ -20,6 +20,9 @@ int gpu_attribute(cudaDeviceAttr which);
 /// 87 for sm_87.
 int compute_capability();
 /// The most shared memory that a block can be given.
+int true_shared_limit_bytes();
+/// What kernels cut their work for, which `cut_work_as_on_tx2` may lower.
+int multiprocessors();
 int shared_limit_bytes();
 
 struct CudaReleaser {

@@ -6,11 +6,6 @@
 
 namespace spectrad {
 
-__device__ __forceinline__ Complex read_only(const Complex* value) {
-    const float2 pair = __ldg(reinterpret_cast<const float2*>(value));
-    return {pair.x, pair.y};
-}
-
 __device__ __forceinline__ Complex times(const Complex& a, const Complex& b) {
     return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
 }

@@ -5,6 +5,7 @@
 // and mirrored bins are untangled into the real spectrum. A signal never shares arithmetic with another, so a loud one
 // cannot spoil the rounding of a quiet one.
 
+#include "dsp/cuda/loads.cuh"
 #include "dsp/cuda/small_fft.cuh"
 #include "dsp/cuda/warp.cuh"
 #include "dsp/ops/fused.hpp"
@@ -28,10 +29,11 @@ struct TeamFft {
 
     /// `scratch` is the team's own.
     __device__ __forceinline__ void transform(const Complex* __restrict__ twiddles, float* scratch) {
+        twiddles = settled(twiddles + member());
         Complex turned[share];
         small_fft<share>(values, 1, turned, 1);
 #pragma unroll
-        for (int at = 1; at < share; ++at) turned[at] = times(turned[at], read_only(twiddles + member() + at * team));
+        for (int at = 1; at < share; ++at) turned[at] = times(turned[at], read_only(twiddles + at * team));
         // One part at a time, which halves the scratch.
         transpose<&Complex::re>(turned, scratch);
         transpose<&Complex::im>(turned, scratch);
@@ -80,10 +82,12 @@ private:
                                  __shfl_sync(whole_warp, given.im, team - member(), team)};
             const Complex own = values[at];
             const Complex even{own.re + mirror.re, own.im - mirror.im};
-            const Complex odd =
-                times({own.re - mirror.re, own.im + mirror.im}, read_only(twiddles + member() + at * team));
-            values[at] = {even.re + odd.re, even.im + odd.im};
-            values[share - 1 - at] = {even.re - odd.re, odd.im - even.im};
+            const Complex odd{own.re - mirror.re, own.im + mirror.im};
+            const Complex turn = read_only(twiddles + at * team);
+            const Complex sum{fmaf(turn.re, odd.re, fmaf(-turn.im, odd.im, even.re)),
+                              fmaf(turn.re, odd.im, fmaf(turn.im, odd.re, even.im))};
+            values[at] = sum;
+            values[share - 1 - at] = {fmaf(2, even.re, -sum.re), fmaf(-2, even.im, sum.im)};
         }
     }
 

@@ -14,6 +14,13 @@
 #define SPECTRAD_HOST_DEVICE
 #endif
 
+/// Before a loop whose loads a GPU should have in flight together.
+#ifdef __CUDA_ARCH__
+#define SPECTRAD_OVERLAP_LOADS _Pragma("unroll 8")
+#else
+#define SPECTRAD_OVERLAP_LOADS
+#endif
+
 namespace spectrad {
 
 /// Laid out as cuFFT's, FFTW's and NumPy's single-precision complex numbers.

@@ -3,7 +3,7 @@
 // SRP-PHAT by way of each pair's cross-correlation, so that a direction costs a look-up for each pair, and not a sum
 // over bins. Pairs are in the order (0, 1), (0, 2), ... (1, 2), ...
 
-#include "dsp/ops/common.hpp"
+#include "dsp/ops/spline.hpp"
 
 namespace spectrad {
 
@@ -25,7 +25,8 @@ struct PhaseOp {
     }
 };
 
-/// Sums each pair's cross-spectrum over frames.
+/// Sums each pair's cross-spectrum over frames. Odd bins are negated, which puts lag 0 in the middle of the
+/// correlation.
 struct CrossOp {
     Spectra phases;  ///< Packed.
     int frames;
@@ -34,6 +35,7 @@ struct CrossOp {
     Spectra sums;
 
     SPECTRAD_HOST_DEVICE int bins() const { return phases.stride; }
+    SPECTRAD_HOST_DEVICE static float sign(int bin) { return static_cast<float>(1 - 2 * (bin & 1)); }
 };
 
 /// Of the pairs that a channel makes with later ones.
@@ -46,51 +48,47 @@ SPECTRAD_HOST_DEVICE inline void add_cross(Complex& sum, const Complex& a, const
     sum = {sum.re + a.re * b.re + a.im * b.im, sum.im + a.im * b.re - a.re * b.im};
 }
 
-/// Correlations are read between their values through a quintic B-spline, plus this much of its second derivative. That
-/// puts a null among the first images: with four values in a cycle of a bin, they are within 4e-4 of it.
-constexpr float spline_sharpness = 0.0406F;
-
-/// The factor by which that reading scales a bin of so many cycles for each value.
-inline double spline_gain(double cycles) {
-    const double angle = M_PI * cycles;
-    return 120 * std::pow(std::sin(angle) / angle, 6) * (1 - spline_sharpness * 4 * angle * angle);
-}
-
-/// For each channel and direction, sums the correlations with the later channels, at the lags that the direction gives.
+/// For each direction, sums the correlations at the lags that it gives. A row has a channel's pairs with the later
+/// channels, and those of the channel that is as far from the other end, so that all have as many.
 struct SteerOp {
     const float* correlations;  ///< [pairs, stride], each circular.
     int stride;
-    int size;  ///< A power of two.
+    int size;    ///< A power of two.
+    bool wraps;  ///< Some lags may lie so near to the ends that their splines reach round.
     int channels;
     int directions;
     const float* leads;  ///< [channels, directions], in lags.
-    float* out;          ///< [channels − 1, directions]
+    float* out;          ///< [rows, directions]
 
-    int rows() const { return channels - 1; }
+    int rows() const { return (channels + 1) / 2; }
     int columns() const { return directions; }
 
-    /// The weighted values at 1 − x, 2 − x and 3 − x from a lag, all on one side.
-    SPECTRAD_HOST_DEVICE static float one_side(float x, float near, float middle, float far) {
-        const auto power = [](float u) { return u * u * u * (u * u + 20 * spline_sharpness); };
-        return power(x + 2) * near + power(x + 1) * (middle - 6 * near) + power(x) * (far - 6 * middle + 15 * near);
-    }
-
-    SPECTRAD_HOST_DEVICE float at_lag(const float* values, float lag) const {
-        const auto cut = static_cast<int>(lag);
-        const int whole = lag < static_cast<float>(cut) ? cut - 1 : cut;
-        const float x = lag - static_cast<float>(whole);
-        const auto at = [&](int step) { return values[static_cast<unsigned>((whole + step) & (size - 1))]; };
-        return one_side(x, at(1), at(2), at(3)) + one_side(1 - x, at(0), at(-1), at(-2));
-    }
-
-    SPECTRAD_HOST_DEVICE void apply(int channel, int direction) const {
-        const float* values = correlations + static_cast<std::size_t>(first_pair(channel, channels)) * stride;
-        const float lead = leads[channel * directions + direction];
+    SPECTRAD_HOST_DEVICE void apply(int row, int direction) const {
         float sum = 0;
-        for (int other = channel + 1; other < channels; ++other, values += stride) {
-            sum += at_lag(values, leads[other * directions + direction] - lead);
+        for (int channel = row;; channel = channels - 1 - row) {
+            sum += wraps ? sum_pairs<true>(channel, direction) : sum_pairs<false>(channel, direction);
+            if (channel == channels - 1 - row) break;
         }
-        out[channel * directions + direction] = sum;
+        out[row * directions + direction] = sum;
+    }
+
+    template <bool may_wrap>
+    SPECTRAD_HOST_DEVICE float sum_pairs(int channel, int direction) const {
+        constexpr float rounder = 12582912;  // Floats from 2^23 on are whole.
+        const float* values = correlations + static_cast<std::size_t>(first_pair(channel, channels)) * stride;
+        const float* lead = leads + (channel * directions + direction);
+        const float own = *lead + 0.5F;
+        float sum = 0;
+        SPECTRAD_OVERLAP_LOADS
+        for (int other = channel + 1; other < channels; ++other, values += stride) {
+            lead += directions;
+            const float lag = *lead - own;
+            const float whole = lag + rounder - rounder;
+            const int first = static_cast<int>(whole) + (size / 2 - 2);
+            const float* near = may_wrap ? values : values + first;
+            sum += read_spline(lag - whole, [&](int at) { return near[may_wrap ? (first + at) & (size - 1) : at]; });
+        }
+        return sum;
     }
 };
 
@@ -106,6 +104,7 @@ struct MapOp {
 
     SPECTRAD_HOST_DEVICE void apply(int /*row*/, int direction) const {
         float total = 0;
+        SPECTRAD_OVERLAP_LOADS
         for (int row = 0; row < count; ++row) total += sums[row * directions + direction];
         out[direction] = fmaxf(-1, fminf(1, total));
     }

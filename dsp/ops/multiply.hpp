@@ -50,8 +50,8 @@ SPECTRAD_HOST_DEVICE void add(Pair<Real>& sum, const Pair<Real>& term) {
 
 template <typename Real>
 SPECTRAD_HOST_DEVICE void add_product(Pair<Real>& sum, const Pair<Real>& a, const Pair<Real>& b) {
-    sum.re += a.re * b.re - a.im * b.im;
-    sum.im += a.re * b.im + a.im * b.re;
+    sum.re = sum.re + a.re * b.re - a.im * b.im;
+    sum.im = sum.im + a.re * b.im + a.im * b.re;
 }
 
 }  // namespace spectrad

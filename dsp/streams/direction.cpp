@@ -28,8 +28,9 @@ int direction_window(const DirectionSpec& spec, const AudioInfo& audio) {
     if (crossing_s == 0) throw SpecError("microphones", "they are all in one place; give two or more that are apart");
     int window = 4;
     while (window < most && window < std::max(least_s, 4 * crossing_s) * audio.rate_hz) window *= 2;
-    if (window < 2 * crossing_s * audio.rate_hz)
+    if (window < 2 * crossing_s * audio.rate_hz) {
         throw SpecError("microphones", "they are too far apart for this rate; lower rate_hz");
+    }
     window = static_cast<int>(std::min<std::int64_t>(window, audio.samples_in(spec.interval_ms)));
     if (window >= 2 * crossing_s * audio.rate_hz) return window;
 

@@ -18,8 +18,9 @@ Feeds::Feeds(Processor& processor, const GraphPlan& plan, int batch_samples, con
             if (feed.earlier) feed.stage = predecessor->feeds_[*feed.earlier].stage;
         }
         const BuildContext context{processor, origin->source, batch_samples};
-        if (!feed.stage)
+        if (!feed.stage) {
             feed.stage = std::visit([&](const auto& kind) { return build_stage(kind, context); }, origin->kind);
+        }
         require_history(feed.source, feed.stage->history());
         feeds_.push_back(feed);
     };

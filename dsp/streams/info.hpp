@@ -37,8 +37,9 @@ struct Pace {
     Pace after_stage(double factor, int look_ahead) const {
         constexpr int max_lag = 1 << 24;
         const double samples = std::ceil((lag + look_ahead + 1) * factor) + 1;
-        if (samples > max_lag)
+        if (samples > max_lag) {
             throw SpecError("from", "its audio would lag the input by over 2^24 samples; lower its rate");
+        }
         return {ratio * factor, static_cast<int>(samples)};
     }
 

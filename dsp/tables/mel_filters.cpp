@@ -30,13 +30,13 @@ MelFilters::MelFilters(const MelFilterSpec& spec, int rate_hz, int fft_size)
     for (int band = 0; band < spec.bands; ++band) {
         const int first = static_cast<int>(edges_hz_[band] / bin_hz_ + slack) + 1;
         const int last = std::min(fft_size / 2, static_cast<int>(edges_hz_[band + 2] / bin_hz_ - slack));
-        spans_.push_back({first, std::max(0, last - first + 1), band == 0 ? 0 : weight_count()});
+        spans_.push_back({first, std::max(0, last - first + 1), padded_count() + first % 4});
     }
 }
 
 std::vector<double> MelFilters::weights() const {
     const auto place = [&](double hz) { return spec_.triangles == Triangles::mel ? hz_to_mel(spec_.scale, hz) : hz; };
-    std::vector<double> weights;
+    std::vector<double> weights(weight_count());
     for (int band = 0; band < spec_.bands; ++band) {
         const double low = place(edges_hz_[band]);
         const double center = place(edges_hz_[band + 1]);
@@ -44,7 +44,8 @@ std::vector<double> MelFilters::weights() const {
         const double peak = spec_.normalize ? 2 / (edges_hz_[band + 2] - edges_hz_[band]) : 1;
         for (int bin = 0; bin < spans_[band].count; ++bin) {
             const double at = place((spans_[band].first + bin) * bin_hz_);
-            weights.push_back(peak * std::min((at - low) / (center - low), (high - at) / (high - center)));
+            weights[spans_[band].weights_at + bin] =
+                peak * std::min((at - low) / (center - low), (high - at) / (high - center));
         }
     }
     return weights;

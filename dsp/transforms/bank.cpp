@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <tuple>
 
 #include "dsp/transforms/fast_size.hpp"
 
@@ -59,6 +60,7 @@ Bank::Bank(Processor& processor, const BankSpec& spec)
                       processor.inverts_planes(layout_.rows, layout_.columns)),
       bins_(layout_.shape(FftKind::rfft).bins()),
       real_bytes_(static_cast<std::int64_t>(bytes_per_real(spec.precision))),
+      alignment_(processor.fft_alignment(spec.precision)),
       weights_bytes_(processor.fft_pitch(layout_.shape(FftKind::rfft).out_bytes()) * layout_.kernel_signals *
                      spec.kernels),
       parts_(cut(processor, spec, layout_, weights_bytes_)),
@@ -134,6 +136,13 @@ void Bank::run_stored(Queue& queue, std::int64_t position, std::int64_t rows, vo
 void Bank::transform_inputs(Queue& queue, const char* input, const Dims& strides, std::int64_t items) {
     const Dims size{items, spec_.channels, spec_.rows.input, spec_.columns.input};
     const Dims staged = layout_.strides(spec_.channels, layout_.input_signals, forward_.in().stride);
+    FftOp fft = forward_.op(items * layout_.input_signals);
+    const auto tied = [](const Dims& dims) { return std::tie(dims.item, dims.plane, dims.row, dims.column); };
+    if (!layout_.by_rows && size.row == layout_.rows && size.column == layout_.columns &&
+        tied(strides) == tied(staged) && reinterpret_cast<std::uintptr_t>(input) % alignment_ == 0) {
+        fft.in = input;  // It needs no padding.
+        return queue.run(fft);
+    }
     // Rows that are summed directly cannot wrap round, so the first outputs need zeros above the input.
     const std::int64_t above = layout_.by_rows ? spec_.rows.kernel - 1 - spec_.rows.first : 0;
     if (above > 0) {
@@ -143,7 +152,7 @@ void Bank::transform_inputs(Queue& queue, const char* input, const Dims& strides
     queue.run(CopyOp{Copy::real, spec_.precision, input, size, strides,
                      forward_.in().as<char>() + above * staged.row * real_bytes_,
                      Dims{items, spec_.channels, layout_.rows - above, layout_.columns}, staged});
-    queue.run(forward_.op(items * layout_.input_signals));
+    queue.run(fft);
 }
 
 void Bank::multiply(Queue& queue, std::int64_t items) {

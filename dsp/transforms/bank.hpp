@@ -81,6 +81,7 @@ private:
     bool inverts_planes_;
     std::int64_t bins_;
     std::int64_t real_bytes_;
+    std::size_t alignment_;
     std::size_t weights_bytes_;
     Parts parts_;
     DeviceMemory weights_;

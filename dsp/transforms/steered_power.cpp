@@ -28,7 +28,7 @@ SteeredPower::SteeredPower(Processor& processor, const SteeredPowerSize& size,
       gains_(processor, bins(), [&] { return phase_gains(); }),
       phases_(processor, static_cast<std::size_t>(group_) * size.channels * bins()),
       leads_(processor, static_cast<std::size_t>(size.channels) * size.directions, [&] { return lag_table(leads); }),
-      sums_(processor, static_cast<std::size_t>(size.channels) * size.directions) {}
+      sums_(processor, static_cast<std::size_t>(divide_up(size.channels, 2)) * size.directions) {}
 
 /// Each of a pair takes the root of what makes the map a mean, and undoes the spline.
 std::vector<double> SteeredPower::phase_gains() const {
@@ -41,10 +41,12 @@ std::vector<double> SteeredPower::phase_gains() const {
     return gains;
 }
 
-std::vector<float> SteeredPower::lag_table(const std::function<std::vector<double>(int)>& leads) const {
+std::vector<float> SteeredPower::lag_table(const std::function<std::vector<double>(int)>& leads) {
     std::vector<float> table(static_cast<std::size_t>(size_.channels) * size_.directions);
     for (int direction = 0; direction < size_.directions; ++direction) {
         const std::vector<double> samples = leads(direction);
+        const auto [least, most] = std::minmax_element(samples.begin(), samples.end());
+        wraps_ = wraps_ || (*most - *least) * lags_ / size_.window + 4 > lags_ / 2.0;
         for (int channel = 0; channel < size_.channels; ++channel) {
             table[channel * size_.directions + direction] = static_cast<float>(samples[channel] * lags_ / size_.window);
         }
@@ -68,9 +70,16 @@ void SteeredPower::add(Queue& queue, const Spectra& spectra, int frames) {
 
 void SteeredPower::finish(Queue& queue, float* out) {
     queue.run(inverse_.op(pair_count_));
-    queue.run(SteerOp{inverse_.out().as<float>(), static_cast<int>(inverse_.out().stride), lags_, size_.channels,
-                      size_.directions, leads_.data(), sums_.data()});
-    queue.run(MapOp{sums_.data(), size_.channels - 1, size_.directions, out});
+    const SteerOp steer{inverse_.out().as<float>(),
+                        static_cast<int>(inverse_.out().stride),
+                        lags_,
+                        wraps_,
+                        size_.channels,
+                        size_.directions,
+                        leads_.data(),
+                        sums_.data()};
+    queue.run(steer);
+    queue.run(MapOp{sums_.data(), steer.rows(), size_.directions, out});
 }
 
 }  // namespace spectrad

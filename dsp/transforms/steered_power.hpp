@@ -37,12 +37,14 @@ public:
 
 private:
     int bins() const { return size_.last_bin + 1; }
-    std::vector<float> lag_table(const std::function<std::vector<double>(int)>& leads) const;
+    /// Sets `wraps_`.
+    std::vector<float> lag_table(const std::function<std::vector<double>(int)>& leads);
     std::vector<double> phase_gains() const;
 
     SteeredPowerSize size_;
     int pair_count_;
     int lags_;
+    bool wraps_ = false;
     int group_;  ///< So many frames are gathered for each pass over the pairs.
     int added_ = 0;
     StagedFft inverse_;  ///< The cross-spectra are summed in its input.

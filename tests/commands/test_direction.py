@@ -68,8 +68,8 @@ def test_the_map_is_srp_phat(spectrad, noise, rate_hz, keys, hop, window, min_hz
 
     leads = np.array([[leads_s(ARRAY, azimuth, up, speed_m_s) for azimuth in azimuths] for up in elevations])
     expected = [srp_phat(part, rate_hz, window, min_hz, max_hz, leads) for part in np.split(audio[: 3 * hop], 3)]
-    # It interpolates correlations with a cubic, which at 16 points in a cycle is within 6e-4 for the highest bin.
-    assert np.abs(maps - expected).max() <= 6e-4
+    # It interpolates correlations with a quintic, which at four points in a cycle is within 4e-4 for the highest bin.
+    assert np.abs(maps - expected).max() <= 4e-4
     assert peaks(maps, description).tolist() == [[235, 30]] * 3
 
 

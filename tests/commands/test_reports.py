@@ -7,7 +7,7 @@ import re
 import numpy as np
 import pytest
 
-COMMANDS = ["run", "check", "devices", "tap", "analyze", "fft", "selftest", "bench", "keygen"]
+COMMANDS = ["run", "check", "devices", "tap", "monitor", "analyze", "fft", "selftest", "bench", "keygen"]
 
 
 def selftest(spectrad, config, status):
@@ -116,6 +116,7 @@ def test_selftest_fails_a_config_that_cannot_keep_up(spectrad):
 def test_bench_reports_each_back_end(spectrad):
     results = json.loads(spectrad("bench", "--only", "spectra", "--json").stdout)["results"]
     (cpu,) = [result for result in results if result["backend"] == "cpu"]
+    assert cpu["kernels"] == "fftw"
     assert cpu["ns_per_spectrum"] > 0
     assert 0 < cpu["hop_us"]["p50"] <= cpu["hop_us"]["p99"]
     assert 0 < cpu["to_subscriber_us"]["p50"] <= cpu["to_subscriber_us"]["p99"]

@@ -168,6 +168,7 @@ def test_it_keeps_to_the_processors_given_and_warns_of_absent_ones(spectrad, end
         ("node: other", "node"),
         ("compute: {batch_ms: 20}", "compute.batch_ms"),
         ("compute: {backend: cpu}", "compute.backend"),
+        ("compute: {kernels: fused}", "compute.kernels"),
         ("scheduling: {priority: 1}", "scheduling.priority"),
         ("", "publish.bind"),
     ],

@@ -153,6 +153,8 @@ TEST(Config, EachMistakeIsNamedOnceWithItsRemedy) {
         {with_input("streams: {spectrum: {from: audio}, audio: }"), "'audio' is neither input nor a stream above"},
         {with_input("streams: {spectrum: , audio: {from: spectrum}}"), "audio.from: spectrum is not audio"},
         {with_input("streams: {spectrum: {publish: false}}"), "publish at least one"},
+        {with_input("compute: {kernels: fftw}"),
+         "compute.kernels: unknown value 'fftw'; choose from auto, cufft, fused"},
         {with_input("streams: {spectrum: {fft_size: 4194304, hop: 1}}"), "compute.max_memory_mb: this needs"},
         {with_input("publish: {bind: localhost:5555}"), "write tcp://HOST:PORT or ipc://PATH"},
         {with_input("publish: {bind: 'tcp://127.0.0.1'}"), "needs a host and a port"},

@@ -1,3 +1,4 @@
+#include "dsp/reference/fft.hpp"
 #include "dsp/reference/tones.hpp"
 #include "tests/support/backends.hpp"
 #include "tests/support/dice.hpp"
@@ -43,6 +44,65 @@ void expect_found(Backend& backend, Dice& dice, int microphones, int step_deg) {
     const double found_deg = static_cast<double>(peak_of(map) % azimuths) * step_deg;
     EXPECT_LE(std::abs(std::remainder(found_deg - azimuth_deg, 360)), step_deg) << azimuth_deg;
     EXPECT_NEAR(spec.elevations_deg.at(peak_of(map) / azimuths), elevation_deg, step_deg);
+}
+
+/// The definition in docs/streams/direction.md, summed term by term, for one interval and an elevation of 0.
+std::vector<double> srp_phat(const reference::Audio& audio, const DirectionSpec& spec, int window) {
+    const int room = static_cast<int>(audio.samples()) - window;
+    const int steps = divide_up(2 * room, window);
+    std::vector<reference::Values> spectra;
+    for (int row = 0; row < (steps + 1) * audio.channels; ++row) {
+        const int start = row / audio.channels * room / std::max(steps, 1);
+        reference::Values frame(window);
+        for (int at = 0; at < window; ++at) {
+            frame[at] = audio.at(start + at, row % audio.channels) * std::pow(std::sin(M_PI * at / window), 2);
+        }
+        spectra.push_back(reference::fft(frame));
+    }
+
+    std::vector<double> map(static_cast<std::size_t>(360 / spec.azimuth_step_deg));
+    for (std::size_t index = 0; index < map.size(); ++index) {
+        const std::vector<double> leads =
+            reference::leads_from(spec.geometry.microphones, static_cast<double>(index) * spec.azimuth_step_deg, 0);
+        int terms = 0;
+        for (int bin = 1; 2 * bin < window; ++bin) {
+            const double hz = 1.0 * bin * audio.rate_hz / window;
+            if (hz < spec.min_hz || hz > spec.max_hz) continue;
+            for (std::size_t row = 0; row < spectra.size(); ++row) {
+                const std::size_t a = row % audio.channels;
+                for (std::size_t b = a + 1; b < leads.size(); ++b, ++terms) {
+                    const double phase = std::arg(spectra[row][bin] / spectra[row + b - a][bin]);
+                    map[index] += std::cos(phase - 2 * M_PI * hz * (leads[a] - leads[b]));
+                }
+            }
+        }
+        map[index] /= terms;
+    }
+    return map;
+}
+
+TEST_P(Arrays, MapAsTheDefinitionSays) {
+    struct Case {
+        const char* name;
+        Geometry geometry;
+        int samples;
+        int window;
+    };
+    Dice dice{1};
+    for (const Case& test :
+         {Case{"evenly spaced windows", scattered(dice, 9), 1536, 512},
+          Case{"more windows than are summed at once, unevenly spaced", scattered(dice, 3), 9008, 512},
+          Case{"lags of half a window", {{{0, 0, 0}, {0.85, 0, 0}, {0.4, 0.1, 0}}}, 80, 80}}) {
+        const DirectionSpec spec{test.geometry, 15, {0}, 300, 4000, test.samples / 16.0};
+        const reference::Audio audio = reference::play(reference::comb(130, 280, 4020, 1), 16000, test.samples,
+                                                       reference::leads_from(test.geometry.microphones, 180, 0));
+        const std::vector<double> expected = srp_phat(audio, spec, test.window);
+        const std::vector<float> map = frames_of(backend(), audio, {"d", spec}, 700).at(0);
+        ASSERT_EQ(map.size(), expected.size());
+        for (std::size_t index = 0; index < map.size(); ++index) {
+            EXPECT_NEAR(map[index], expected[index], 4e-4) << test.name;  // The bound on the spline's error.
+        }
+    }
 }
 
 TEST_P(Arrays, FindSourcesAllAroundWithinOneStep) {
@@ -103,8 +163,9 @@ TEST_P(Arrays, ABeamCancelsWhatReachesItsMicrophonesInOpposition) {
     const reference::Audio audio =
         reference::play({{343 / 0.2, 1}}, 16000, 1000, reference::leads_from(spec.geometry.microphones, 0, 0));
     // Both delays are whole samples, so only rounding is left.
-    for (const float value : values_in(frames_of(backend(), audio, {"b", spec}), {200, 600}))
+    for (const float value : values_in(frames_of(backend(), audio, {"b", spec}), {200, 600})) {
         ASSERT_NEAR(value, 0, 1e-5);
+    }
 }
 
 }  // namespace

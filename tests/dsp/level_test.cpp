@@ -34,8 +34,9 @@ reference::Audio tone_on_each_channel(const std::vector<double>& tones_hz, int r
     audio.values.resize(tones_hz.size() * samples);
     for (int channel = 0; channel < audio.channels; ++channel) {
         const reference::Audio tone = reference::play({{tones_hz[channel], 1, 0.3}}, rate_hz, samples);
-        for (int sample = 0; sample < samples; ++sample)
+        for (int sample = 0; sample < samples; ++sample) {
             audio.values[sample * tones_hz.size() + channel] = tone.values[sample];
+        }
     }
     return audio;
 }
@@ -101,8 +102,9 @@ void expect_class_one(Backend& backend, int fraction, double center_hz, int rate
 }
 
 TEST_P(Levels, EveryOctaveAndThirdMeetsClassOneInALargeSweep) {
-    if (!data_file("standards/iec_61260_1_2014_limits.csv"))
+    if (!data_file("standards/iec_61260_1_2014_limits.csv")) {
         GTEST_SKIP() << "standards/ is not under SPECTRAD_TEST_DATA";
+    }
     for (int number = -16; number <= 13; ++number) {
         const double center_hz = 1000 * std::pow(10, number / 10.0);
         const int rate_hz = number < -6 ? 8000 : 48000;
@@ -123,8 +125,9 @@ TEST_P(Levels, ACalibratedSineReadsRightInItsBandAndBandsSumToTheLevel) {
         const std::size_t count = plan.streams[0].info.centers_hz.size();
         for (std::size_t channel = 0; channel < full_scale.size(); ++channel) {
             double power = 0;
-            for (std::size_t band = 0; band < count; ++band)
+            for (std::size_t band = 0; band < count; ++band) {
                 power += std::pow(10, bands.at(channel * count + band) / 10);
+            }
             EXPECT_NEAR(10 * std::log10(power), full_scale[channel], sine_tolerance_db) << fraction;
             EXPECT_NEAR(run.streams[1].begin()->second.at(channel), full_scale[channel], sine_tolerance_db);
         }
@@ -136,16 +139,18 @@ TEST_P(Levels, AClickReadsTheSameWhereverItFalls) {
     constexpr int channels = 8;
     const std::array<int, channels> places{0, 1, 1234, 1999, 2000, 4000, 6001, hop - 1};
     reference::Audio audio{hop, channels, std::vector<double>(places.size() * 5 * hop)};
-    for (int channel = 0; channel < channels; ++channel)
+    for (int channel = 0; channel < channels; ++channel) {
         audio.values[(2 * hop + places[channel]) * channels + channel] = 1;
+    }
 
     // A band rings into the interval next door, so the energy of all intervals is summed.
     for (const StreamKind& kind : {StreamKind{BandsSpec{}}, StreamKind{LevelSpec{Weighting::a}}}) {
         const Frames frames = frames_of(backend(), audio, {"s", kind});
         std::vector<double> energy(frames.begin()->second.size());
         for (const auto& frame : frames) {
-            for (std::size_t index = 0; index < energy.size(); ++index)
+            for (std::size_t index = 0; index < energy.size(); ++index) {
                 energy[index] += std::pow(10, frame.second[index] / 10);
+            }
         }
         const std::size_t bands = energy.size() / channels;
         for (std::size_t index = bands; index < energy.size(); ++index) {
@@ -216,8 +221,9 @@ TEST_P(Levels, AMicrophonesResponseIsUndone) {
     const GraphRun run = run_graph(backend(), plan, audio, even_pieces(0, 48000, 480));
     const std::vector<float>& levels = std::next(run.streams[0].begin())->second;
     const std::vector<double> expected{0, -3, 0};
-    for (std::size_t channel = 0; channel < expected.size(); ++channel)
+    for (std::size_t channel = 0; channel < expected.size(); ++channel) {
         EXPECT_NEAR(levels[channel], expected[channel], 0.01);
+    }
     EXPECT_NEAR(run.streams[1].at(0).at(5 + 1), -3, 0.01);
     EXPECT_NEAR(run.streams[1].at(0).at(10 + 1), 0, 0.01);
 }

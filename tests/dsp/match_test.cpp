@@ -120,8 +120,9 @@ TEST_P(Matches, FindAClipOfSpeechAtItsOwnPlaceEvenUnderNoise) {
 
         const double gain = std::sqrt(energy(audio) / energy(noise)) * std::pow(10, noise_db / 20);
         reference::Audio mixed = audio;
-        for (std::size_t index = 0; index < mixed.values.size(); ++index)
+        for (std::size_t index = 0; index < mixed.values.size(); ++index) {
             mixed.values[index] += gain * noise.values[index];
+        }
         const Frames noisy = scores_of(backend(), mixed, spec);
         EXPECT_EQ(best_frame(noisy, 0)->first, place);
         EXPECT_LT(noisy.at(place)[0], 0.95);

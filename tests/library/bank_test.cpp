@@ -133,6 +133,16 @@ TEST_P(Devices, ConvolvePlanesOf32To128Points) {
     expect_right_in_every_form(device(), Precision::float32, {29, 30}, {4, 3});
 }
 
+TEST_P(Devices, ConvolveInputsThatNeedNoPaddingAtAnyAlignment) {
+    for (const Precision precision : {Precision::float32, Precision::float64}) {
+        for (const Shape& size : {Shape{32, 64}, Shape{12, 20}}) {
+            const BankRequest request{device(), precision, size, {3, 4}, {5, 2, 3, ConvolutionMode::valid}};
+            expect_right(request);
+            expect_right(request, {true, false});
+        }
+    }
+}
+
 TEST_P(Devices, ConvolveThousandsOfChannelsOfOneInput) {
     expect_right({device(), Precision::float32, {6}, {3}, {1, 2051, 2}});
 }

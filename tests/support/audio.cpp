@@ -219,8 +219,9 @@ testing::AssertionResult matches_reference(const Frames& frames, const MelSpec& 
     for (const auto& [start, frame] : frames) {
         const double error = reference::relative_error(frame, *next++);
         // Conditioning rounds twice more than a spectrum does, and a band may be weaker than the signal.
-        if (error > 4 * float_tolerance)
+        if (error > 4 * float_tolerance) {
             return testing::AssertionFailure() << "frame " << start << " is off by " << error;
+        }
     }
     return testing::AssertionSuccess();
 }

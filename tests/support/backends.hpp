@@ -12,6 +12,7 @@ namespace spectrad::test {
 
 /// A test that runs once for each way to compute, and is skipped for those that this machine lacks.
 /// Managed memory runs on a discrete GPU only if SPECTRAD_TEST_MANAGED is set.
+/// With `copy` memory, work is cut as on a TX2, so that one GPU runs both forms of the fused kernel on small batches.
 class EveryBackend : public testing::TestWithParam<BackendChoice> {
 protected:
     void SetUp() override {
@@ -22,7 +23,10 @@ protected:
         if (!find_gpu().found) GTEST_SKIP() << find_gpu().why_not;
         const bool may_manage = find_gpu().gpu.integrated || std::getenv("SPECTRAD_TEST_MANAGED") != nullptr;
         if (GetParam().memory == MemoryMode::managed && !may_manage) GTEST_SKIP() << "managed memory on a discrete GPU";
+        cut_work_as_on_tx2(GetParam().memory == MemoryMode::copy);
     }
+
+    void TearDown() override { cut_work_as_on_tx2(false); }
 
     Backend& backend() {
         if (!backend_) backend_ = open_backend(GetParam());

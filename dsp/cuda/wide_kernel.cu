@@ -1,0 +1,256 @@
+// The fused kernel's work, for a batch too small to fill the GPU. Only latency counts then, so a whole block shares one
+// transform: all of its samples are fetched at once, and its code is a few short loops.
+
+#include <algorithm>
+
+#include "dsp/cuda/loads.cuh"
+#include "dsp/cuda/runtime.hpp"
+#include "dsp/cuda/small_fft.cuh"
+#include "dsp/cuda/warp.cuh"
+#include "dsp/cuda/wide_kernel.hpp"
+
+namespace spectrad {
+namespace {
+
+constexpr int wide_threads = tile_samples;
+constexpr int wide_warps = wide_threads / warp_size;
+constexpr int most_raw_tiles = 2;
+
+/// Three arrays of `fft_size` floats in shared memory.
+struct WideBuffers {
+    Complex* data;
+    Complex* spare;
+    Complex* roots;  ///< Element span + k, for a power of two above k, is exp(−πi·k/span).
+};
+
+/// The frame's first `count` samples, and the window.
+__device__ void fetch_frame(const FusedOp& op, int channel, int start, int count, float* samples, float* window) {
+    constexpr int loads = 4;
+    const PaddedFrames& frames = op.frames;
+    const float* row = frames.audio.ring.row(op.is_in_order ? channel : frames.audio.rows[channel]);
+    const int plain_count = frames.is_plain() ? count : 0;
+    for (int first = threadIdx.x; first < op.fft_size; first += loads * wide_threads) {
+        float2 values[loads];
+#pragma unroll
+        for (int load = 0; load < loads; ++load) {
+            const int index = first + load * wide_threads;
+            values[load].x = index < plain_count ? row[frames.place_of(start + index)] : 0;
+            values[load].y = __ldg(op.window + (index & (op.fft_size - 1)));
+        }
+#pragma unroll
+        for (int load = 0; load < loads; ++load) {
+            const int index = first + load * wide_threads;
+            if (index < count || (index >= frames.size && index < op.fft_size)) samples[index] = values[load].x;
+            if (index < op.fft_size) window[index] = values[load].y;
+        }
+    }
+#pragma unroll 1
+    for (int index = plain_count + threadIdx.x; index < count; index += wide_threads) {
+        samples[index] = frames.signal(channel, start + index);
+    }
+}
+
+/// One thread's samples of a batch that is not yet in the ring. They stay as they came, so nothing waits for them
+/// early.
+template <SampleFormat format>
+struct RawSamples {
+    __device__ RawSamples(const DecodeOp& op, int channel) {
+#pragma unroll
+        for (int tile = 0; tile < most_raw_tiles; ++tile) {
+            const int sample = tile * tile_samples + threadIdx.x;
+            if (sample < op.samples) words[tile] = static_cast<const Word*>(op.raw)[sample * op.channels + channel];
+        }
+    }
+
+    /// The batch starts at `offset` in a frame of `size`. Returns what this thread saw.
+    __device__ Tally admit(const DecodeOp& op, int channel, bool fills_ring, int offset, int size, float* frame) const {
+        Tally tally{};
+#pragma unroll
+        for (int tile = 0; tile < most_raw_tiles; ++tile) {
+            const int sample = tile * tile_samples + threadIdx.x;
+            if (sample >= op.samples) break;
+            const float value = tally.admit(load_value<format>(words + tile, 0), op.clip_level);
+            if (offset + sample >= 0 && offset + sample < size) frame[offset + sample] = value;
+            if (fills_ring) op.ring.row(channel)[op.ring.wrap(op.position + sample)] = value;
+        }
+        return tally;
+    }
+
+    using Word =
+        std::conditional_t<format == SampleFormat::float_le, float,
+                           std::conditional_t<bytes_per_value(format) == 4, std::uint32_t,
+                                              std::conditional_t<bytes_per_value(format) == 2, std::int16_t, uchar3>>>;
+    Word words[most_raw_tiles] = {};
+};
+
+/// Sums the block's tallies into the channel's first tile, and clears the other.
+__device__ void write_tally(const DecodeOp& op, int channel, Tally tally, Tally* scratch) {
+    tally = sum_over_warp(tally);
+    if (threadIdx.x % warp_size == 0) scratch[threadIdx.x / warp_size] = tally;
+    __syncthreads();
+    if (threadIdx.x >= warp_size) return;
+    tally = sum_over_warp(threadIdx.x < wide_warps ? scratch[threadIdx.x] : Tally{});
+    if (threadIdx.x * tile_samples < op.samples) {
+        op.tallies[threadIdx.x * op.channels + channel] = threadIdx.x == 0 ? tally : Tally{};
+    }
+}
+
+__device__ float warp_total(float value) {
+    for (int distance = warp_size / 2; distance > 0; distance /= 2) {
+        value += __shfl_xor_sync(whole_warp, value, distance);
+    }
+    return value;
+}
+
+/// Takes off the mean, pre-emphasises and windows.
+__device__ void condition(const FusedOp& op, const float* samples, float* out) {
+    float mean = 0;
+    if (op.removes_mean) {
+        // Around the first sample, so that a large offset costs the sum no digits.
+        for (int index = threadIdx.x % warp_size; index < op.frames.size; index += warp_size) {
+            mean += samples[index] - samples[0];
+        }
+        mean = samples[0] + warp_total(mean) / op.frames.size;
+    }
+    for (int index = threadIdx.x; index < op.fft_size; index += wide_threads) {
+        out[index] *= samples[index] - mean - op.preemphasis * (samples[max(index - 1, 0)] - mean);
+    }
+}
+
+__device__ void fill_roots(Complex* roots, int points) {
+    for (int index = threadIdx.x + 1; index < points; index += wide_threads) {
+        const int span = 1 << (31 - __clz(index));
+        sincospif(__fdividef(span - index, span), &roots[index].im, &roots[index].re);
+    }
+}
+
+/// Of `data`, by Stockham's method in radix 4, after one pass in radix 2 if the size needs it.
+__device__ void transform_in_block(WideBuffers& buffers, int points) {
+    const auto swap = [&] {
+        __syncthreads();
+        buffers = {buffers.spare, buffers.data, buffers.roots};
+    };
+    int span = __ffs(points) % 2 == 0 ? 2 : 1;
+    if (span == 2) {
+#pragma unroll 1
+        for (int index = threadIdx.x; index < points / 2; index += wide_threads) {
+            small_fft<2>(buffers.data + index, points / 2, buffers.spare + 2 * index, 1);
+        }
+        swap();
+    }
+    for (; span < points; span *= 4, swap()) {
+#pragma unroll 1
+        for (int index = threadIdx.x; index < points / 4; index += wide_threads) {
+            const int k = index & (span - 1);
+            const Complex* in = buffers.data + index;
+            const Complex once = buffers.roots[2 * span + k];
+            const Complex twice = buffers.roots[span + k];
+            const Complex turned[] = {in[0], times(in[points / 4], once), times(in[points / 2], twice),
+                                      times(in[points / 4 * 3], times(once, twice))};
+            Complex out[4];
+            small_fft<4>(turned, 1, out, 1);
+#pragma unroll
+            for (int at = 0; at < 4; ++at) buffers.spare[4 * index - 3 * k + at * span] = out[at];
+        }
+    }
+}
+
+/// From the FFT of pairs of samples to the real spectrum, as in team_fft.cuh. `out` may be null.
+__device__ void untangle(const Complex* packed, const Complex* turns, int points, Complex* out, float* powers) {
+    const auto keep = [&](int bin, const Complex& value) {
+        if (out != nullptr) out[bin] = value;
+        powers[bin] = norm(value);
+    };
+#pragma unroll 1
+    for (int bin = threadIdx.x; bin < points / 2; bin += wide_threads) {
+        const Complex own = packed[bin];
+        const Complex mirror = packed[-bin & (points - 1)];
+        const Complex even{own.re + mirror.re, own.im - mirror.im};
+        const Complex odd = times(read_only(turns + bin), {own.re - mirror.re, own.im + mirror.im});
+        keep(bin, {even.re + odd.re, even.im + odd.im});
+        keep(points - bin, {even.re - odd.re, odd.im - even.im});
+    }
+    if (threadIdx.x == 0) keep(points / 2, {2 * packed[points / 2].re, -2 * packed[points / 2].im});
+}
+
+__device__ void finish_row(const float* powers, int row, int channel, ReduceOp op) {
+#pragma unroll 1
+    for (int bin = threadIdx.x; bin < op.bins; bin += wide_threads) {
+        const float gain = __ldg(op.gains + channel * op.gains_stride + bin);
+        op.out[row * op.bins + bin] = op.from_power(powers[op.first_bin + bin] * gain * gain, channel);
+    }
+}
+
+__device__ void finish_row(const float* powers, int row, MelOp op) {
+    for (int band = threadIdx.x / warp_size; band < op.bands; band += wide_warps) {
+        const BinSpan span = op.spans[band];
+        float sum = 0;
+        for (int bin = threadIdx.x % warp_size; bin < span.count; bin += warp_size) {
+            const float power = powers[span.first + bin];
+            sum += op.weights[span.weights_at + bin] * (op.is_magnitude ? sqrtf(power) : power);
+        }
+        sum = warp_total(sum);
+        if (threadIdx.x % warp_size == 0) op.write(row, band, sum);
+    }
+}
+
+/// The grid is channels by frames. `decode` may be empty.
+template <SampleFormat format>
+__global__ void __launch_bounds__(wide_threads) wide_kernel(const DecodeOp decode, const FusedOp op) {
+    extern __shared__ float2 wide_memory[];
+    const int channel = blockIdx.x;
+    const RawSamples<format> raw{decode, channel};  // First, since they take longest.
+
+    const int points = op.fft_size / 2;
+    auto* memory = reinterpret_cast<Complex*>(wide_memory);
+    WideBuffers buffers{memory, memory + points, memory + 2 * points};
+    auto* samples = reinterpret_cast<float*>(buffers.spare);
+    auto* windowed = reinterpret_cast<float*>(buffers.data);
+    const int start = blockIdx.y * op.frames.hop;
+    const int batch_offset = decode.samples > 0 ? op.frames.end - decode.samples - start : op.frames.size;
+    fetch_frame(op, channel, start, max(0, min(batch_offset, op.frames.size)), samples, windowed);
+    prefetch_near(op.twiddles + points + threadIdx.x % (points / 2));
+    const ReduceOp& first = op.reduces[0];
+    if (4 * threadIdx.x < first.bins) prefetch_near(first.gains + channel * first.gains_stride + 4 * threadIdx.x);
+    fill_roots(buffers.roots, points);
+    const bool decodes = decode.samples > 0 && blockIdx.y == 0;
+    const Tally tally = raw.admit(decode, channel, decodes, batch_offset, op.frames.size, samples);
+    __syncthreads();
+    condition(op, samples, windowed);
+    __syncthreads();
+    transform_in_block(buffers, points);
+
+    const int row = blockIdx.y * gridDim.x + channel;
+    auto* powers = reinterpret_cast<float*>(buffers.spare);
+    untangle(buffers.data, op.twiddles + points, points, op.spectra ? op.spectra + row * (points + 1) : nullptr,
+             powers);
+    __syncthreads();
+    for (int index = 0; index < op.reduce_count; ++index) finish_row(powers, row, channel, op.reduces[index]);
+    for (int index = 0; index < op.mel_count; ++index) finish_row(powers, row, op.mels[index]);
+    if (decodes) write_tally(decode, channel, tally, reinterpret_cast<Tally*>(buffers.roots));
+}
+
+}  // namespace
+
+bool suits_wide_kernel(const FusedOp& op) {
+    return op.frames.rows() <= multiprocessors();
+}
+
+bool reads_little_raw(const DecodeOp& decode, const FusedOp& op) {
+    // Every block fetches a sector for each sample. Across a link, more than this would take as long as a launch.
+    constexpr int sector_bytes = 32;
+    constexpr int most_bytes = 48 * 1024;
+    const int bytes = std::min(decode.channels * bytes_per_value(decode.format), sector_bytes);
+    return decode.samples <= most_raw_tiles * tile_samples && op.frames.rows() * decode.samples * bytes <= most_bytes;
+}
+
+void launch_wide(cudaStream_t stream, const DecodeOp& decode, const FusedOp& op) {
+    const dim3 grid(op.frames.audio.channels, op.frames.frames);
+    const std::size_t shared_bytes = 3 * sizeof(float) * op.fft_size;  // At most a TX2's 48 KB.
+    with_format(decode.format, [&](auto format) {
+        wide_kernel<decltype(format)::value><<<grid, wide_threads, shared_bytes, stream>>>(decode, op);
+    });
+    check_cuda(cudaGetLastError(), "launch the fused kernel");
+}
+
+}  // namespace spectrad
