@@ -86,6 +86,21 @@ __device__ int frames_before(const PaddedFrames& frames, int time) {
     return time < frames.size ? 0 : min(frames.frames, (time - frames.size) / frames.hop + 1);
 }
 
+/// Decodes from `time` to the `end` of a round's frames, which begin at `start`. Of the samples before the block's own,
+/// it reads only those that the frames need.
+__device__ __forceinline__ void decode_round(const DecodeOp& decode, const Cut& cut, const AudioTile& tile,
+                                             int own_first, int time, int start, int end, Tally& tally) {
+    for (time = max(time, min(start, own_first)); time < end;) {
+        const bool is_own = time >= own_first;
+        const bool for_frames = time >= start;
+        int stop = is_own ? end : min(own_first, end);
+        if (!for_frames) stop = min(stop, start);
+        const bool for_ring = cut.origin + cut.length - stop < decode.history;
+        tile.fill_from_raw(decode, cut.origin, time, stop, is_own, for_ring, for_frames, tally);
+        time = stop;
+    }
+}
+
 /// `decode.raw` is null if all of the samples are in the ring.
 template <int fft_size>
 __global__ void __launch_bounds__(most_fused_threads, fft_size < 4096 ? 4 : 2)
@@ -121,16 +136,13 @@ __global__ void __launch_bounds__(most_fused_threads, fft_size < 4096 ? 4 : 2)
         const int end = round.frames > 0 ? start + (round.frames - 1) * frames.hop + frames.size : own_end;
         const int ring_end = decodes ? min(end, cut.origin) : end;
         if (max(time, start) < ring_end) tile.fill_from_ring(frames, max(time, start), ring_end);
-        for (time = max(time, ring_end); time < end;) {
-            int stop = time < own_first ? min(own_first, end) : end;
-            if (time < start) stop = min(stop, start);
-            tile.fill_from_raw(decode, cut.origin, time, stop, time >= own_first,
-                               cut.origin + cut.length - stop < decode.history, time >= start, tally);
-            time = stop;
-        }
+        decode_round(decode, cut, tile, own_first, max(time, ring_end), start, end, tally);
         if (round.frames == 0) break;
 
-        if (decodes) tile.prefetch_raw(decode, end - cut.origin, min(cut.round_frames * frames.hop, own_end - end));
+        time = max(time, end);
+        if (decodes) {
+            tile.prefetch_raw(decode, max(end - cut.origin, 0), min(cut.round_frames * frames.hop, own_end - end));
+        }
         __syncthreads();
         transform(op, tile, round);
         __syncthreads();
@@ -192,8 +204,9 @@ int stretch_of(const Cut& cut, const PaddedFrames& frames, bool decodes, int blo
     return round_up(std::min(std::max({round_samples, in_waves, std::min(worthwhile, spread)}), longest), tile_samples);
 }
 
-void launch_fused(cudaStream_t stream, const DecodeOp& decode, const FusedOp& op) {
-    if (suits_wide_kernel(op)) return launch_wide(stream, decode, op);
+using FusedKernel = void (*)(DecodeOp, FusedOp, Cut);
+
+void launch_teams(cudaStream_t stream, FusedKernel kernel, const DecodeOp& decode, const FusedOp& op) {
     const PaddedFrames& frames = op.frames;
     const bool decodes = decode.raw != nullptr;
     Cut cut = cut_channels(op);
@@ -201,19 +214,24 @@ void launch_fused(cudaStream_t stream, const DecodeOp& decode, const FusedOp& op
     cut.length = decodes ? decode.samples : frames.length() - cut.origin;
     const std::size_t bytes = shared_bytes(op.fft_size, cut.threads);
 
+    int resident = 0;
+    check_cuda(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, kernel, cut.threads, bytes),
+               "size the fused kernel's grid");
+    cut.stretch = stretch_of(cut, frames, decodes, resident * multiprocessors());
+    const int blocks = divide_up(frames.audio.channels, 1 << cut.row_bits) * divide_up(cut.length, cut.stretch);
+    kernel<<<blocks, cut.threads, bytes, stream>>>(decode, op, cut);
+    check_cuda(cudaGetLastError(), "launch the fused kernel");
+}
+
+void launch_fused(cudaStream_t stream, const DecodeOp& decode, const FusedOp& op) {
     with_fused_size(op.fft_size, [&](auto size) {
-        const auto kernel = fused_kernel<decltype(size)::value>;
+        const FusedKernel kernel = fused_kernel<decltype(size)::value>;
+        // This loads it too, so a warm-up that takes the wide form leaves nothing to a live batch.
         static const cudaError_t allowed =
             cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, true_shared_limit_bytes());
         check_cuda(allowed, "give the fused kernel its shared memory");
-        int resident = 0;
-        check_cuda(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, kernel, cut.threads, bytes),
-                   "size the fused kernel's grid");
-        cut.stretch = stretch_of(cut, frames, decodes, resident * multiprocessors());
-        const int blocks = divide_up(frames.audio.channels, 1 << cut.row_bits) * divide_up(cut.length, cut.stretch);
-        kernel<<<blocks, cut.threads, bytes, stream>>>(decode, op, cut);
+        return suits_wide_kernel(op) ? launch_wide(stream, decode, op) : launch_teams(stream, kernel, decode, op);
     });
-    check_cuda(cudaGetLastError(), "launch the fused kernel");
 }
 
 }  // namespace

@@ -57,7 +57,8 @@ MatrixGrid matrix_grid(std::int64_t rows, std::int64_t columns) {
     constexpr std::int64_t most_x = 0x7FFFFFFF;
     constexpr std::int64_t most_y = 0xFFFF;
     // A small matrix gets a thread per element, for latency. In a large one a thread's index arithmetic serves several.
-    const std::int64_t columns_per_thread = rows * columns < (1 << 18) ? 1 : 4 << (rows * columns < (1 << 21) ? 0 : 1);
+    const std::int64_t several = rows * columns < (1 << 21) ? 4 : 8;
+    const std::int64_t columns_per_thread = rows * columns < (1 << 18) ? 1 : several;
     std::int64_t width = 1;  // Narrow rows share a block.
     while (width < std::min({columns, threads, std::max<std::int64_t>(32, columns / columns_per_thread)})) width *= 2;
     const std::int64_t height = threads / width;

@@ -52,6 +52,7 @@ __device__ void multiply_tile(const MultiplyOp& op, std::int64_t first_item, std
         for (int at = 0; at < tile; ++at) {
             inputs[at] = read_only(input + input_at[at]);
             weights[at] = read_only(settled(weight) + weight_at[at]);
+            // The second underflows, and so loses, until the ring wraps.
             input_at[at] = min(input_at[at] + stride, input_at[at] + stride - ring);
         }
 #pragma unroll

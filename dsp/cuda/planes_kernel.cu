@@ -29,6 +29,8 @@ struct Plane {
     static constexpr int width = columns / 2;
     static constexpr int pitch = width + 1;  ///< Odd, so that a column lies in every bank.
     static constexpr int threads = rows * width / points_per_thread;
+    /// For the budget of registers. An Orin holds only 16 blocks, however small.
+    static constexpr int bound = threads < resident_threads / 16 ? resident_threads / 16 : threads;
     static constexpr int root_count = rows > columns ? rows : columns;
 
     Complex* points;
@@ -118,7 +120,7 @@ struct Plane {
 };
 
 template <int rows, int columns>
-__global__ void __launch_bounds__(Plane<rows, columns>::threads, resident_threads / Plane<rows, columns>::threads)
+__global__ void __launch_bounds__(Plane<rows, columns>::bound, resident_threads / Plane<rows, columns>::bound)
     planes_kernel(const PlanesOp op, int blocks_at_once) {
     extern __shared__ float2 plane_memory[];
     using Tile = Plane<rows, columns>;

@@ -44,14 +44,14 @@ void cut_work_as_on_tx2(bool does) {
 }
 
 int multiprocessors() {
+    // The first GPU's, to keep a hop quick. It decides only speed.
     static const int count = gpu_attribute(cudaDevAttrMultiProcessorCount);
     return is_like_tx2 ? 2 : count;
 }
 
 int true_shared_limit_bytes() {
-    static const int bytes = std::max(gpu_attribute(cudaDevAttrMaxSharedMemoryPerBlock),
-                                      gpu_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin));
-    return bytes;
+    return std::max(gpu_attribute(cudaDevAttrMaxSharedMemoryPerBlock),
+                    gpu_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin));
 }
 
 int shared_limit_bytes() {

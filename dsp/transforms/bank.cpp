@@ -41,15 +41,18 @@ Dims Bank::Layout::strides(std::int64_t planes, std::int64_t item_signals, std::
     return {item_signals * stride, stride, by_rows ? planes * stride : columns, 1};
 }
 
-Parts Bank::cut(Processor& processor, const BankSpec& spec, const Layout& layout, std::size_t weights_bytes) {
-    const FftShape forward = layout.shape(FftKind::rfft);
-    const double item_bytes = StagedFft::staging_bytes(processor, forward) *
-                              static_cast<double>(layout.input_signals + layout.output_signals);
-    return cut_batch(processor, spec.batch, item_bytes, spec.max_bytes, [&](const Parts& parts) {
-        return static_cast<double>(weights_bytes) +
+Parts Bank::cut(Processor& processor) const {
+    const FftShape forward = layout_.shape(FftKind::rfft);
+    const std::int64_t staged_signals = layout_.input_signals + (inverts_planes_ ? 0 : layout_.output_signals);
+    const double item_bytes = StagedFft::staging_bytes(processor, forward) * static_cast<double>(staged_signals) +
+                              static_cast<double>(product_bytes_);
+    return cut_batch(processor, spec_.batch, item_bytes, spec_.max_bytes, [&](const Parts& parts) {
+        const double inverse_bytes = inverts_planes_ ? static_cast<double>(product_bytes_ * parts.size)
+                                                     : StagedFft::bytes_for(processor, layout_.shape(FftKind::irfft),
+                                                                            parts.counts(layout_.output_signals));
+        return static_cast<double>(weights_bytes_) + inverse_bytes +
                StagedFft::bytes_for(processor, forward,
-                                    with_count(parts.counts(layout.input_signals), layout.kernel_signals)) +
-               StagedFft::bytes_for(processor, layout.shape(FftKind::irfft), parts.counts(layout.output_signals));
+                                    with_count(parts.counts(layout_.input_signals), layout_.kernel_signals));
     });
 }
 
@@ -63,13 +66,22 @@ Bank::Bank(Processor& processor, const BankSpec& spec)
       alignment_(processor.fft_alignment(spec.precision)),
       weights_bytes_(processor.fft_pitch(layout_.shape(FftKind::rfft).out_bytes()) * layout_.kernel_signals *
                      spec.kernels),
-      parts_(cut(processor, spec, layout_, weights_bytes_)),
+      // With one channel there is nothing to sum, so the products need not be stored.
+      product_bytes_(inverts_planes_ && spec.channels > 1 ? weights_bytes_ / spec.channels : 0),
+      parts_(cut(processor)),
       weights_(processor.allocate(weights_bytes_)),
       forward_(processor, layout_.shape(FftKind::rfft),
                with_count(parts_.counts(layout_.input_signals), layout_.kernel_signals)),
-      inverse_(processor, layout_.shape(FftKind::irfft), parts_.counts(layout_.output_signals)),
+      inverse_(inverts_planes_ ? nullptr
+                               : std::make_unique<StagedFft>(processor, layout_.shape(FftKind::irfft),
+                                                             parts_.counts(layout_.output_signals))),
+      products_(processor.allocate(product_bytes_ * parts_.size)),
       stored_rows_(processor.allocate(
           spec.slides ? 2 * real_bytes_ * forward_.out().stride * spec.channels * spec.rows.input : 0)) {}
+
+std::size_t Bank::bytes() const {
+    return weights_bytes_ + forward_.bytes() + (inverse_ ? inverse_->bytes() : product_bytes_ * parts_.size);
+}
 
 void Bank::set_kernel(Queue& queue, std::int64_t index, const void* kernel, const Dims& strides) {
     const Dims size{1, spec_.channels, spec_.rows.kernel, spec_.columns.kernel};
@@ -128,7 +140,7 @@ void Bank::store_rows(Queue& queue, const void* input, const Dims& strides, std:
 
 void Bank::run_stored(Queue& queue, std::int64_t position, std::int64_t rows, void* output, const Dims& strides) {
     queue.run(MultiplyOp{spec_.precision, bins_, forward_.out().stride, rows, spec_.kernels, layout_.kernel_signals,
-                         weights_.get(), inverse_.in().data, stored_rows_.get(), spec_.rows.input * spec_.channels,
+                         weights_.get(), products(), stored_rows_.get(), spec_.rows.input * spec_.channels,
                          position * spec_.channels, spec_.channels});
     write_outputs(queue, output, strides, 1, rows);
 }
@@ -162,27 +174,26 @@ void Bank::multiply(Queue& queue, std::int64_t items) {
     for (std::int64_t item = 0; item < (rows == 1 ? 1 : items); ++item) {
         queue.run(MultiplyOp{spec_.precision, bins_, stride, rows == 1 ? items : rows, spec_.kernels,
                              layout_.kernel_signals, weights_.get(),
-                             inverse_.in().as<char>() + 2 * real_bytes_ * stride * layout_.output_signals * item,
+                             static_cast<char*>(products()) + 2 * real_bytes_ * stride * layout_.output_signals * item,
                              forward_.out().data, items * layout_.input_signals, item * layout_.input_signals,
                              rows == 1 ? layout_.input_signals : spec_.channels});
     }
 }
 
 void Bank::write_outputs(Queue& queue, void* output, const Dims& strides, std::int64_t items, std::int64_t rows) {
-    queue.run(inverse_.op(items * spec_.kernels * (layout_.by_rows ? rows : 1)));
+    queue.run(inverse_->op(items * spec_.kernels * (layout_.by_rows ? rows : 1)));
     const Dims size{items, spec_.kernels, rows, spec_.columns.count};
-    const Dims staged = layout_.strides(spec_.kernels, layout_.output_signals, inverse_.out().stride);
+    const Dims staged = layout_.strides(spec_.kernels, layout_.output_signals, inverse_->out().stride);
     const std::int64_t corner = (layout_.by_rows ? 0 : spec_.rows.first * staged.row) + spec_.columns.first;
-    queue.run(CopyOp{Copy::real, spec_.precision, inverse_.out().as<char>() + corner * real_bytes_, size, staged,
+    queue.run(CopyOp{Copy::real, spec_.precision, inverse_->out().as<char>() + corner * real_bytes_, size, staged,
                      output, size, strides});
 }
 
 void Bank::write_planes(Queue& queue, void* output, const Dims& strides, std::int64_t items) {
-    // With one channel there is nothing to sum, so the products need not be stored.
-    const bool sums = spec_.channels > 1;
+    const bool sums = product_bytes_ > 0;
     if (sums) multiply(queue, items);
     queue.run(PlanesOp{static_cast<int>(layout_.rows), static_cast<int>(layout_.columns),
-                       (sums ? inverse_.in() : forward_.out()).as<Complex>(),
+                       static_cast<const Complex*>(sums ? products() : forward_.out().data),
                        sums ? nullptr : static_cast<const Complex*>(weights_.get()), forward_.out().stride,
                        static_cast<int>(spec_.rows.first), static_cast<int>(spec_.columns.first),
                        static_cast<float*>(output), Dims{items, spec_.kernels, spec_.rows.count, spec_.columns.count},

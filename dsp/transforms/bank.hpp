@@ -47,7 +47,7 @@ public:
 
     /// Rows and columns.
     Shape fft_size() const { return {layout_.rows, layout_.columns}; }
-    std::size_t bytes() const { return weights_bytes_ + forward_.bytes() + inverse_.bytes(); }
+    std::size_t bytes() const;
 
 private:
     /// How an item is padded, and cut into the signals of an FFT: one for each plane, or for each row of each plane.
@@ -67,7 +67,8 @@ private:
         std::int64_t output_signals;
     };
 
-    static Parts cut(Processor& processor, const BankSpec& spec, const Layout& layout, std::size_t weights_bytes);
+    Parts cut(Processor& processor) const;
+    void* products() const { return inverse_ ? inverse_->in().data : products_.get(); }
 
     void transform_inputs(Queue& queue, const char* input, const Dims& strides, std::int64_t items);
     void multiply(Queue& queue, std::int64_t items);
@@ -83,10 +84,12 @@ private:
     std::int64_t real_bytes_;
     std::size_t alignment_;
     std::size_t weights_bytes_;
+    std::size_t product_bytes_;  ///< Of `products_`, for each item.
     Parts parts_;
     DeviceMemory weights_;
     StagedFft forward_;
-    StagedFft inverse_;
+    std::unique_ptr<StagedFft> inverse_;  ///< Null where planes are inverted.
+    DeviceMemory products_;               ///< Stands in for its input.
     DeviceMemory stored_rows_;
 };
 
