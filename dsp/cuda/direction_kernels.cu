@@ -39,7 +39,7 @@ __global__ void __launch_bounds__(cross_bins * cross_squares * cross_squares, 3)
     }
 
     if (bin >= op.sums.stride) return;
-    const float sign = bin < op.bins() ? op.sign(bin) : 0;
+    const float sign = bin < op.bins() ? CrossOp::sign(bin) : 0;
     const int columns = gridDim.x * cross_bins;
     const int paddings = op.is_first ? (op.sums.stride - 1 - bin) / columns : 0;
 #pragma unroll

@@ -18,6 +18,7 @@ __device__ __forceinline__ T* settled(T* address) {
 }
 
 /// Stores to global memory what this kernel will not read, so that the cache lets go of it first.
+// NOLINTNEXTLINE(readability-non-const-parameter): it cannot see into the assembly.
 __device__ __forceinline__ void write_once(float* address, float value) {
     asm volatile("st.global.cs.f32 [%0], %1;" : : "l"(address), "f"(value));
 }

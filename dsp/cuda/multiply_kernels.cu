@@ -155,8 +155,8 @@ void launch_multiply(cudaStream_t stream, const MultiplyOp& op) {
         return static_cast<unsigned>(std::min<std::int64_t>(blocks, 1 << 30));
     };
     if (suits_tiles(op)) {
-        const unsigned output_tiles = divide_up<unsigned>(grid(op.outputs), tile);
-        const unsigned item_tiles = divide_up<unsigned>(grid(op.items), tile);
+        const auto output_tiles = divide_up<unsigned>(grid(op.outputs), tile);
+        const auto item_tiles = divide_up<unsigned>(grid(op.items), tile);
         dim3 threads(slice_bins, std::min(output_tiles, 4U));
         threads.z = std::min(item_tiles, tile_warps / threads.y);
         const unsigned item_blocks = divide_up(item_tiles, threads.z);
@@ -164,7 +164,7 @@ void launch_multiply(cudaStream_t stream, const MultiplyOp& op) {
         const unsigned blocks = item_blocks * output_blocks * grid(divide_up<std::int64_t>(op.bins, slice_bins));
         tile_kernel<Real><<<blocks, threads, 0, stream>>>(op, item_blocks, output_blocks);
     } else {
-        const std::int64_t blocks = divide_up<std::int64_t>(slice_columns(op), slice_bins);
+        const auto blocks = divide_up<std::int64_t>(slice_columns(op), slice_bins);
         const auto slices =
             static_cast<unsigned>(std::min<std::int64_t>(divide_up<std::int64_t>(op.terms, 8), most_slices));
         slice_kernel<Real><<<grid(blocks), dim3(slice_bins, slices), 0, stream>>>(op);

@@ -23,7 +23,7 @@ TEST_P(FusedSizes, MatchTheReferenceAtAnyChannelCountInAnyFormat) {
         for (const int channels : {1, 2, 3, 8, 13, 36}) {
             const reference::Audio audio = reference::noise(size * (2 + 8 / channels), channels, 16, channels);
             const SpectrumSpec spec = powers(size, size / 4);
-            const SampleFormat format = dice.choose<SampleFormat>();
+            const auto format = dice.choose<SampleFormat>();
             const std::vector<Piece> pieces = even_pieces(0, audio.samples(), dice.roll(size / 4, 3 * size));
             const GraphRun run = run_graph(backend(), plan_of(audio, {{"s", spec}}, format), audio, pieces);
             EXPECT_TRUE(matches_reference(run.streams[0], spec, audio, pieces))
