@@ -190,7 +190,8 @@ Cut cut_channels(const FusedOp& op) {
 }
 
 /// Blocks run in whole waves of `blocks_at_once`, and as few as may be, since each reads a window's worth again.
-int stretch_of(const Cut& cut, const PaddedFrames& frames, bool decodes, int blocks_at_once) {
+int stretch_of(const Cut& cut, const FusedOp& op, bool decodes, int blocks_at_once) {
+    const PaddedFrames& frames = op.frames;
     constexpr int longest = 255 * tile_samples;  // A block's counts must fit a tally.
     const int groups = divide_up(frames.audio.channels, 1 << cut.row_bits);
     const int in_one_wave = divide_up(cut.length, std::max(1, blocks_at_once / groups));
@@ -200,7 +201,9 @@ int stretch_of(const Cut& cut, const PaddedFrames& frames, bool decodes, int blo
     // Raw samples may come across a link, which makes longer stretches worthwhile, but the GPU is to be filled first.
     const int worthwhile = std::min(2 * frames.size, 8 * std::min(round_samples, frames.size));
     const int spread = divide_up(cut.length, divide_up(2 * multiprocessors(), groups));
-    const int in_waves = divide_up(in_one_wave, divide_up(in_one_wave, longest));
+    // Many blocks that share lines drift apart, and whole spectra soon push those lines out of the cache.
+    const int in_step = groups > 4 && op.reduce_count > 0 ? 4 * op.fft_size : longest;
+    const int in_waves = divide_up(in_one_wave, divide_up(in_one_wave, in_step));
     return round_up(std::min(std::max({round_samples, in_waves, std::min(worthwhile, spread)}), longest), tile_samples);
 }
 
@@ -217,7 +220,7 @@ void launch_teams(cudaStream_t stream, FusedKernel kernel, const DecodeOp& decod
     int resident = 0;
     check_cuda(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, kernel, cut.threads, bytes),
                "size the fused kernel's grid");
-    cut.stretch = stretch_of(cut, frames, decodes, resident * multiprocessors());
+    cut.stretch = stretch_of(cut, op, decodes, resident * multiprocessors());
     const int blocks = divide_up(frames.audio.channels, 1 << cut.row_bits) * divide_up(cut.length, cut.stretch);
     kernel<<<blocks, cut.threads, bytes, stream>>>(decode, op, cut);
     check_cuda(cudaGetLastError(), "launch the fused kernel");
