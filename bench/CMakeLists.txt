@@ -8,7 +8,8 @@ set_source_files_properties(plain_fftw.cpp PROPERTIES COMPILE_OPTIONS "-march=na
 
 if(SPECTRAD_HAS_CUDA)
   add_executable(gpu_contender EXCLUDE_FROM_ALL
-    gpu/contender.cpp gpu/convolution_works.cpp gpu/floors.cu gpu/stream_works.cpp gpu/timing.cpp)
+    gpu/array_works.cpp gpu/batches.cpp gpu/confine.cpp gpu/contender.cpp gpu/convolution_works.cpp gpu/floors.cu
+    gpu/stream_works.cpp gpu/timing.cpp)
   spectrad_target(gpu_contender)
   target_link_libraries(gpu_contender PRIVATE spectrad_dsp CUDA::cudart)
 endif()

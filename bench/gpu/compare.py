@@ -1,17 +1,15 @@
-"""spectrad on the GPU, beside its floors, JAX and PyTorch. Nothing is timed until it has given the right answer."""
+"""spectrad on the GPU, beside its floors and its peers. Nothing is timed until it has given the right answer."""
 
 import argparse
 import importlib
 import os
 import subprocess
-from collections.abc import Callable
 from pathlib import Path
 
 import report
-from measure import measure
+from confine import confined_stream
+from measure import Contest, Outcome, Peer, Share, drop_escaped
 from rows import Row, all_rows
-from timing import Forms
-from works import Work
 
 KERNELS = ["cufft", "fused"]
 
@@ -27,17 +25,18 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--only", nargs="+", default=[], metavar="NAME", help="rows, such as power-8, mel or size")
     parser.add_argument("--alone", action="store_true", help="without the peers")
     parser.add_argument("--kernels", nargs="+", choices=KERNELS, default=KERNELS, help="the last is judged")
+    parser.add_argument("--multiprocessors", type=int, metavar="N", help="on so many too, beside the whole GPU")
     parser.add_argument("--rounds", type=int, default=5, help="of timing (default: %(default)s)")
     options = parser.parse_args()
-    if options.rounds < 1:
-        parser.error("--rounds must be 1 or more")
+    if options.rounds < 1 or (options.multiprocessors is not None and options.multiprocessors < 1):
+        parser.error("--rounds and --multiprocessors must be 1 or more")
     for name in options.only:
         if not any(is_named(row, name) for row in all_rows(sweep=True)):
             parser.error(f"no row is called {name}; there are {', '.join(row.name for row in all_rows(sweep=True))}")
     return options
 
 
-def import_peers() -> dict[str, Callable[[Work], Forms]]:
+def import_peers() -> dict[str, Peer]:
     os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")  # JAX would take most of the GPU's memory.
     peers = {}
     for name in Row.peers:
@@ -55,18 +54,26 @@ def main() -> None:
     if subprocess.run([program]).returncode != 0:  # It names the GPU, or says why there is none.
         raise SystemExit(1)
     peers = {} if options.alone else import_peers()
+    shares = [Share()]
+    if options.multiprocessors:
+        shares.append(Share(options.multiprocessors, confined_stream(options.multiprocessors)))
 
-    table, has_failed = [report.heading(options.kernels)], False
+    table = [report.heading(options.kernels, shares)]
+    outcomes: dict[str, list[Outcome]] = {}
     for row in all_rows(options.sweep or bool(options.only)):
         if options.only and not any(is_named(row, name) for name in options.only):
             continue
-        forms = {name: form for peer in peers if peer in row.peers for name, form in peers[peer](row.work).items()}
-        outcome = measure(program, options.kernels, forms, row.work, options.rounds)
-        print(f"\n{report.details(row, outcome)}", flush=True)
-        table.append(report.summary(row, outcome, options.kernels))
-        has_failed |= bool(outcome.failures)
+        with Contest(program, row.work, options.rounds) as contest:
+            rivals = [peers[name] for name in row.peers if name in peers]
+            whole, *confined = outcomes[row.name] = [contest.measure(options.kernels, rivals, each) for each in shares]
+        if confined and row.fills_gpu:
+            drop_escaped(confined[0], whole, options.kernels)
+        for own, earlier in zip(outcomes[row.name], outcomes.get(row.rival or "", [])):
+            own.seconds[str(row.rival)] = earlier.seconds[options.kernels[-1]]
+        print(f"\n{report.details(row, outcomes[row.name])}", flush=True)
+        table.append(report.summary(row, outcomes[row.name], options.kernels))
     print("", *table, sep="\n")
-    if has_failed:
+    if any(outcome.failures for each in outcomes.values() for outcome in each):
         raise SystemExit("Some contenders failed, and were left out: see above.")
 
 

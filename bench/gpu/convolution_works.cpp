@@ -17,7 +17,10 @@ std::shared_ptr<Buffer<T>> upload(const std::vector<T>& values) {
 
 }  // namespace
 
-Contest fir_contest(const Setting& setting, int channels, int taps, int block) {
+Contest fir_contest(const Setting& setting, const Sizes& sizes) {
+    const int channels = sizes[0];
+    const int taps = sizes[1];
+    const int block = sizes[2];
     Processor& processor = processor_of(gpu);
     const auto queue = std::make_shared<BorrowedQueue>(processor);
     const auto matrix = std::make_shared<FirMatrix>(processor, FirSize{channels, channels, taps}, block);
@@ -42,12 +45,17 @@ Contest fir_contest(const Setting& setting, int channels, int taps, int block) {
         queue->wait();
     };
     run();
-    setting.arrays.save_result(processor, result->data(), channels, samples);
+    setting.arrays.save_result(processor, result->data(), channels, sizeof(float) * samples);
     const std::size_t filter_bytes = sizeof(Complex) * channels * channels * (taps / block) * (block + 1);
     return {{run, static_cast<double>(blocks)}, read_floor(filter_bytes, blocks)};
 }
 
-Contest bank_contest(const Setting& setting, int batch, int channels, int side, int kernels, int kernel_side) {
+Contest bank_contest(const Setting& setting, const Sizes& sizes) {
+    const int batch = sizes[0];
+    const int channels = sizes[1];
+    const int side = sizes[2];
+    const int kernels = sizes[3];
+    const int kernel_side = sizes[4];
     constexpr int calls = 8;
     const auto load = [&](const char* name, const Shape& shape) {
         return upload(setting.arrays.load<float>(name, element_count(shape)));
@@ -63,7 +71,7 @@ Contest bank_contest(const Setting& setting, int batch, int channels, int side, 
         synchronize(gpu);
     };
     run();
-    setting.arrays.save_result(processor_of(gpu), result->data(), batch, result->size() / batch);
+    setting.arrays.save_result(processor_of(gpu), result->data(), batch, sizeof(float) * result->size() / batch);
     return {{run, calls}, copy_floor(sizeof(float) * (input->size() + weights->size() + result->size()))};
 }
 

@@ -24,6 +24,24 @@ __global__ void read_kernel(uint4* words, std::size_t count) {
     if (sum == 1) words->x = 0;  // It never is, but the compiler must keep the loads.
 }
 
+constexpr int chains = 8;
+constexpr int chain_steps = 4096;
+
+__global__ void arithmetic_kernel(float* out, float factor) {
+    float values[chains];
+#pragma unroll
+    for (int chain = 0; chain < chains; ++chain) values[chain] = factor * (threadIdx.x + chain);
+#pragma unroll 64
+    for (int step = 0; step < chain_steps; ++step) {
+#pragma unroll
+        for (float& value : values) value = fmaf(value, factor, 1);
+    }
+#pragma unroll
+    for (const float value : values) {
+        if (value < 0) *out = value;  // Likewise.
+    }
+}
+
 void finish(cudaStream_t stream) {
     check_cuda(cudaGetLastError(), "launch a floor's kernel");
     check_cuda(cudaStreamSynchronize(stream), "measure a floor");
@@ -62,6 +80,15 @@ Lap read_floor(std::size_t bytes, int calls) {
         finish(nullptr);
     };
     return {run, static_cast<double>(calls)};
+}
+
+Lap arithmetic_floor(double operations) {
+    const int blocks = 64 * multiprocessors();
+    const auto run = [blocks] {
+        arithmetic_kernel<<<blocks, threads>>>(nullptr, 0.5F);
+        finish(nullptr);
+    };
+    return {run, 1.0 * blocks * threads * chains * chain_steps / operations};
 }
 
 Lap launch_floor() {

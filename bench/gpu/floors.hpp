@@ -15,6 +15,9 @@ Lap copy_floor(std::size_t bytes);
 /// A kernel that only reads so many bytes, launched `calls` times in a row.
 Lap read_floor(std::size_t bytes, int calls);
 
+/// So many fused multiply-adds in float32, at the speed of a kernel that does nothing else.
+Lap arithmetic_floor(double operations);
+
 /// An empty kernel, and the wait for its stream.
 Lap launch_floor();
 

@@ -23,7 +23,7 @@ public:
     }
 
     /// Where the frames are that would have come back to the start of a buffer.
-    const float* on_device(const float* host) const { return static_cast<const float*>(twins_.at(host)); }
+    const void* on_device(const void* host) const { return twins_.at(host); }
 
 private:
     /// The host's side is never written, so it takes no pages. Pinning gigabytes would take seconds.

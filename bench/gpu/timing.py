@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from works import Array
 
 TURN_S = 0.005
+SPECTRA_CALLS = 2  # In a lap. Each takes milliseconds.
 
 
 @dataclass(frozen=True)

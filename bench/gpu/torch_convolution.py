@@ -6,9 +6,9 @@ from functools import partial
 import torch
 from torch import Tensor
 
+from convolution_works import Bank, Fir
 from timing import Forms, Lap
 from torch_laps import eager, graphed, on_gpu
-from works import Bank, Fir
 
 BANK_CALLS = 8
 

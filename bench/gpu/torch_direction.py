@@ -6,11 +6,11 @@ import torch
 from torch import Tensor
 
 import tables
+from array_works import Direction
 from timing import Forms
 from torch_laps import compiled, eager, graphed, on_gpu
-from works import Direction
 
-CALLS = 32
+CALLS = 8
 # With 8 in a cycle of the highest bin, a cubic B-spline whose droop is undone is within 6e-4 of that bin's amplitude.
 LAGS = 4096
 
@@ -66,5 +66,4 @@ def by_correlations(work: Direction) -> Callable[[], Tensor]:
 
 def forms(work: Direction) -> Forms:
     return {"torch beams": lambda: eager(by_beams(work), CALLS),
-            "torch.compile correlations": lambda: eager(by_correlations(work), CALLS),
             "torch.compile correlations, CUDA graph": lambda: graphed(by_correlations(work), CALLS)}

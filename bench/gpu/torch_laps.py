@@ -51,7 +51,8 @@ def graphed(call: Callable[[], Tensor], calls: int, parts: int = 1) -> Lap:
     """With no Python between its kernels."""
     call()  # Planning and compiling cannot be captured.
     graph = torch.cuda.CUDAGraph()
-    with torch.cuda.graph(graph):
+    stream = torch.cuda.current_stream()
+    with torch.cuda.graph(graph, stream=stream if stream.cuda_stream else None):  # A graph stays as confined as that.
         result = call()
     result.fill_(torch.nan)  # Only a replay can give the answer.
 

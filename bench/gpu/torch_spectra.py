@@ -1,21 +1,23 @@
-"""Spectra in PyTorch."""
+"""Spectra in PyTorch and torchaudio."""
 
 from collections.abc import Callable
 
 import torch
+import torchaudio
 from torch import Tensor
 
-from timing import Forms, Lap
+from stream_works import Hop, Kaldi, Spectra
+from timing import SPECTRA_CALLS, Forms
+from torch_filters import Step, planar, resample_by_fft, resample_by_torchaudio
 from torch_laps import compiled, eager, graphed, on_gpu
-from works import Hop, Mel, Power
-
-CALLS = 8
-
-Step = Callable[[Tensor], Tensor]
 
 
-def windowed(samples: Tensor, window: Tensor, hop: int) -> Tensor:
-    return (samples.unfold(0, len(window), hop) * window).contiguous()
+def windowed(samples: Tensor, window: Tensor, hop: int, fft_size: int, preemphasis: float) -> Tensor:
+    frames = samples.unfold(0, len(window), hop).float()
+    if preemphasis:
+        frames = frames - frames.mean(-1, keepdim=True)
+        frames = frames - preemphasis * torch.cat([frames[..., :1], frames[..., :-1]], -1)
+    return torch.nn.functional.pad(frames * window, (0, fft_size - len(window))).contiguous()
 
 
 def squared(parts: Tensor) -> Tensor:
@@ -23,44 +25,47 @@ def squared(parts: Tensor) -> Tensor:
     return parts[..., 0] ** 2 + parts[..., 1] ** 2
 
 
-def logarithm(bands: Tensor) -> Tensor:
-    return bands.clamp(min=Mel.log_floor).log10()
+def logarithm(bands: Tensor, floor: float, factor: float) -> Tensor:
+    return bands.clamp(min=floor).log() * factor
 
 
-def by_stft(work: Power) -> Step:
-    window = on_gpu(work.window())
+def by_compiling(work: Spectra) -> Step:
+    window, filters, bins = on_gpu(work.window()), work.filters(), work.bins
+    weights = None if filters is None else on_gpu(filters)
+    frame, square, log = compiled(windowed), compiled(squared), compiled(logarithm)
 
-    def power(samples: Tensor) -> Tensor:
-        planar = samples.T.to(torch.float32, memory_format=torch.contiguous_format)
-        bins = torch.stft(planar, work.fft_size, work.hop, window=window, center=False, return_complex=True)
-        return bins[:, :work.bins].abs().square_().permute(2, 0, 1)
+    def run(samples: Tensor) -> Tensor:
+        spectra = torch.fft.rfft(frame(samples, window, work.hop, work.fft_size, work.preemphasis))
+        power = square(torch.view_as_real(spectra)[:, :, :bins])
+        return power if weights is None else log(power @ weights, work.log_floor, float(work.log_factor))
 
-    return power
-
-
-def by_compiling(work: Power) -> Step:
-    window, frame, square = on_gpu(work.window()), compiled(windowed), compiled(squared)
-
-    def power(samples: Tensor) -> Tensor:
-        bins = torch.fft.rfft(frame(samples, window, work.hop))
-        return square(torch.view_as_real(bins)[:, :, :work.bins])
-
-    return power
+    return run
 
 
-def resident(work: Power, power: Step, log: Step) -> Lap:
+def by_torchaudio(work: Spectra) -> Step:
+    """Its MelSpectrogram is these same two steps, with filters that it works out in float32."""
+    if isinstance(work, Kaldi):
+        return lambda samples: torchaudio.compliance.kaldi.fbank(planar(samples))
+    filters = work.filters()
+    weights = None if filters is None else on_gpu(filters)
+    spectrogram = torchaudio.transforms.Spectrogram(work.fft_size, hop_length=work.hop, center=False)
+    spectrogram.window = on_gpu(work.window())
+
+    def run(samples: Tensor) -> Tensor:
+        power = spectrogram(planar(samples)).mT
+        if weights is not None:
+            power = logarithm(power[..., :-1] @ weights, work.log_floor, work.log_factor)
+        return power.transpose(0, 1)
+
+    return run
+
+
+def resident(work: Spectra, transform: Step, resampler: Callable[[], Step]) -> Callable[[], Tensor]:
     samples = on_gpu(work.samples)
-    if not isinstance(work, Mel):
-        return eager(lambda: power(samples), CALLS)
-    filters = on_gpu(work.filters())
-
-    def log_mel() -> Tensor:
-        spectra = power(samples)
-        axis = 0 if spectra.is_contiguous() else 1  # In the order that it lies in, or it would be copied first.
-        rows = spectra.transpose(0, axis)
-        return log(rows.flatten(0, 1) @ filters).unflatten(0, rows.shape[:2]).transpose(0, axis)
-
-    return eager(log_mel, CALLS)
+    if not work.is_resampled:
+        return lambda: transform(samples)
+    resample = resampler()
+    return lambda: transform(resample(samples))
 
 
 def round_trip(work: Hop, power: Step) -> Callable[[], Tensor]:
@@ -70,10 +75,10 @@ def round_trip(work: Hop, power: Step) -> Callable[[], Tensor]:
     return lambda: result.copy_(power(staged.copy_(samples, non_blocking=True)), non_blocking=True)
 
 
-def forms(work: Power) -> Forms:
+def forms(work: Spectra) -> Forms:
     if isinstance(work, Hop):
         hop = work
-        return {"torch.stft": lambda: eager(round_trip(hop, by_stft(hop)), 1),
+        return {"torchaudio": lambda: eager(round_trip(hop, by_torchaudio(hop)), 1),
                 "torch.compile, CUDA graph": lambda: graphed(round_trip(hop, by_compiling(hop)), 1)}
-    return {"torch.stft": lambda: resident(work, by_stft(work), logarithm),
-            "torch.compile": lambda: resident(work, by_compiling(work), compiled(logarithm))}
+    return {"torchaudio": lambda: eager(resident(work, by_torchaudio(work), resample_by_torchaudio), SPECTRA_CALLS),
+            "torch.compile": lambda: eager(resident(work, by_compiling(work), resample_by_fft), SPECTRA_CALLS)}

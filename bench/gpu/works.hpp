@@ -19,12 +19,23 @@ struct Contest {
     Lap floor;
 };
 
-Contest power_contest(const Setting& setting, int channels, int fft_size, int frames);
-Contest mel_contest(const Setting& setting, int channels, int fft_size, int frames);
-Contest hop_contest(const Setting& setting, int channels, int fft_size);
-Contest direction_contest(const Setting& setting, int microphones, int azimuths, int elevations);
+/// The numbers that follow a work's name.
+using Sizes = std::vector<int>;
 
-Contest fir_contest(const Setting& setting, int channels, int taps, int block);
-Contest bank_contest(const Setting& setting, int batch, int channels, int side, int kernels, int kernel_side);
+Contest power_contest(const Setting& setting, const Sizes& sizes);
+Contest mel_contest(const Setting& setting, const Sizes& sizes);
+Contest whisper_contest(const Setting& setting, const Sizes& sizes);
+Contest kaldi_contest(const Setting& setting, const Sizes& sizes);
+Contest resample_contest(const Setting& setting, const Sizes& sizes);
+Contest meter_contest(const Setting& setting, const Sizes& sizes);
+Contest hop_contest(const Setting& setting, const Sizes& sizes);
+Contest travel_contest(const Setting& setting, const Sizes& sizes);
+
+Contest direction_contest(const Setting& setting, const Sizes& sizes);
+Contest camera_contest(const Setting& setting, const Sizes& sizes);
+Contest beams_contest(const Setting& setting, const Sizes& sizes);
+
+Contest fir_contest(const Setting& setting, const Sizes& sizes);
+Contest bank_contest(const Setting& setting, const Sizes& sizes);
 
 }  // namespace spectrad::bench

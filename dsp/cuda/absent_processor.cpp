@@ -14,6 +14,6 @@ Processor& cuda_processor(Kernels /*kernels*/) {
     throw std::runtime_error(why_no_gpu());
 }
 
-void tile_work_as_on_tx2(bool /*does*/) {}
+void cut_work_for(const GpuSize& /*size*/) {}
 
 }  // namespace spectrad

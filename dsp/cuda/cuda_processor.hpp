@@ -17,7 +17,15 @@ enum class Kernels { cufft, fused };
 /// Works on the calling thread's current GPU.
 Processor& cuda_processor(Kernels kernels = Kernels::cufft);
 
-/// For tests: kernels cut their work for two multiprocessors and 48 KB of shared memory, whatever the GPU has.
-void tile_work_as_on_tx2(bool does);
+/// What kernels cut their work for. 0 for what the GPU has.
+struct alignas(8) GpuSize {
+    int multiprocessors = 0;
+    int shared_bytes = 0;  ///< Of a block.
+};
+
+constexpr GpuSize tx2_size{2, 48 * 1024};
+
+/// For tests and benchmarks.
+void cut_work_for(const GpuSize& size);
 
 }  // namespace spectrad

@@ -11,7 +11,7 @@
 namespace spectrad {
 namespace {
 
-std::atomic<bool> is_like_tx2{false};
+std::atomic<GpuSize> assumed_size{GpuSize{}};
 
 }  // namespace
 
@@ -39,14 +39,15 @@ int gpu_attribute(cudaDeviceAttr which) {
     return value;
 }
 
-void tile_work_as_on_tx2(bool does) {
-    is_like_tx2 = does;
+void cut_work_for(const GpuSize& size) {
+    assumed_size = size;
 }
 
 int multiprocessors() {
     // The first GPU's, to keep a hop quick. It decides only speed.
     static const int count = gpu_attribute(cudaDevAttrMultiProcessorCount);
-    return is_like_tx2 ? 2 : count;
+    const int assumed = assumed_size.load().multiprocessors;
+    return assumed > 0 ? assumed : count;
 }
 
 int true_shared_limit_bytes() {
@@ -55,7 +56,8 @@ int true_shared_limit_bytes() {
 }
 
 int shared_limit_bytes() {
-    return is_like_tx2 ? 48 * 1024 : true_shared_limit_bytes();
+    const int assumed = assumed_size.load().shared_bytes;
+    return assumed > 0 ? assumed : true_shared_limit_bytes();
 }
 
 int compute_capability() {

@@ -21,7 +21,7 @@ int gpu_attribute(cudaDeviceAttr which);
 int compute_capability();
 /// The most shared memory that a block can be given.
 int true_shared_limit_bytes();
-/// What kernels cut their work for, which `tile_work_as_on_tx2` may lower.
+/// What kernels cut their work for, which `cut_work_for` may lower.
 int multiprocessors();
 int shared_limit_bytes();
 

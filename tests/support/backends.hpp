@@ -19,10 +19,10 @@ protected:
             if (!has_cpu_backend()) GTEST_SKIP() << "this build has no FFTW";
             return;
         }
-        tile_work_as_on_tx2(GetParam().memory == MemoryMode::copy);
+        cut_work_for(GetParam().memory == MemoryMode::copy ? tx2_size : GpuSize{});
     }
 
-    void TearDown() override { tile_work_as_on_tx2(false); }
+    void TearDown() override { cut_work_for({}); }
 
     Backend& backend() {
         if (!backend_) backend_ = open_backend(GetParam());
