@@ -117,6 +117,7 @@ def main() -> None:
     parser.add_argument("program", type=Path, help=argparse.SUPPRESS)
     parser.add_argument("--sweep", action="store_true", help="other channel counts and FFT sizes too")
     parser.add_argument("--rounds", type=int, default=15, help="of timing (default: %(default)s)")
+    parser.add_argument("--multiprocessors", type=int, metavar="N", help="of the GPU, to time it on so many too")
     options = parser.parse_args()
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
 

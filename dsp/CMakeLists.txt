@@ -7,14 +7,16 @@ list(REMOVE_ITEM node_sources ${node_loops})
 # The two processors, and the library's transforms on top of them.
 spectrad_library(spectrad_core
   library/convolution.cpp library/device.cpp library/fft.cpp library/half.cpp
-  transforms/bank.cpp transforms/fast_size.cpp transforms/staged_fft.cpp transforms/strided_fft.cpp)
+  transforms/bank.cpp transforms/direct_bank.cpp transforms/fast_size.cpp transforms/staged_fft.cpp
+  transforms/strided_fft.cpp)
 set_target_properties(spectrad_core PROPERTIES
   POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden)
 target_link_libraries(spectrad_core PRIVATE Threads::Threads)
 
 if(SPECTRAD_FFTW)
   set(loops
-    cpu/decode_loop.cpp cpu/loops.cpp cpu/mel_loops.cpp cpu/multiply_loop.cpp cpu/spectrum_loops.cpp ${node_loops})
+    cpu/band_loops.cpp cpu/decode_loop.cpp cpu/loops.cpp cpu/mel_loops.cpp cpu/multiply_loop.cpp
+    cpu/resample_loop.cpp cpu/spectrum_loops.cpp ${node_loops})
   target_sources(spectrad_core PRIVATE cpu/cpu_processor.cpp cpu/fftw_fft.cpp cpu/paired_rfft.cpp ${loops})
   target_link_libraries(spectrad_core PRIVATE PkgConfig::fftw3f PkgConfig::fftw3)
   # Nothing reads errno or the floating-point flags, and a loop that must keep them right is not vectorised.
@@ -25,8 +27,9 @@ endif()
 
 if(SPECTRAD_HAS_CUDA)
   target_sources(spectrad_core PRIVATE
-    cuda/cuda_processor.cpp cuda/cufft_fft.cpp cuda/decode_kernels.cu cuda/fused_kernel.cu
-    cuda/matrix_kernels.cu cuda/multiply_kernels.cu cuda/planes_kernel.cu cuda/runtime.cpp cuda/wide_kernel.cu ${node_kernels})
+    cuda/cuda_processor.cpp cuda/cufft_fft.cpp cuda/decode_kernels.cu cuda/direct_kernel.cu cuda/fused_kernel.cu
+    cuda/large_kernel.cu cuda/matrix_kernels.cu cuda/multiply_kernels.cu cuda/planes_kernel.cu cuda/resample_kernel.cu
+    cuda/runtime.cpp cuda/wide_kernel.cu ${node_kernels})
   target_link_libraries(spectrad_core PRIVATE CUDA::cudart CUDA::cufft)
 else()
   target_sources(spectrad_core PRIVATE cuda/absent_processor.cpp)
@@ -50,8 +53,9 @@ spectrad_library(spectrad_dsp
   backend/joiner.cpp backend/open.cpp
   cpu/cpu_backend.cpp
   cuda/managed_buffer.cpp  # Needs no CUDA, so that its rules can be tested against a model anywhere.
-  graph/clip.cpp graph/clip_marks.cpp graph/frame_output.cpp graph/graph.cpp graph/graph_setup.cpp graph/host_runner.cpp
-  graph/interleave.cpp graph/interval_schedule.cpp graph/resample.cpp graph/resolve.cpp graph/rings.cpp graph/scale.cpp
+  graph/analyzer_thread.cpp graph/clip.cpp graph/clip_marks.cpp graph/frame_output.cpp graph/graph.cpp
+  graph/graph_setup.cpp graph/halves.cpp graph/host_runner.cpp graph/interleave.cpp graph/interval_schedule.cpp
+  graph/resample.cpp graph/resolve.cpp graph/rings.cpp graph/scale.cpp
   graph/shared_spectra.cpp graph/sizing.cpp graph/spec.cpp graph/steering.cpp
   nodes/registry.cpp ${node_sources}
   schema/local_time.cpp schema/response.cpp schema/schedule.cpp tables/fused.cpp tables/window.cpp

@@ -4,6 +4,8 @@
 #include <cstring>
 #include <limits>
 
+#include "protocol/payload.hpp"
+
 namespace spectrad {
 namespace {
 
@@ -28,10 +30,10 @@ double promised_bytes(const Json& header) {
                    &Json::is_number_unsigned);
     if (header.contains("bin_hz")) require_fields(header, {"first_hz", "bin_hz"}, &Json::is_number);
     require(header["rate_hz"] != 0, "its rate is 0");
-    require(header["dtype"] == "<f4" || header["dtype"] == "<c8", "its dtype is unknown");
+    require(header["dtype"] == "<f2" || header["dtype"] == "<f4" || header["dtype"] == "<c8", "its dtype is unknown");
     require(header["shape"].size() >= 2, "its shape is too short");
 
-    double bytes = header["dtype"] == "<f4" ? sizeof(float) : 2 * sizeof(float);
+    double bytes = header["dtype"].get<std::string>().back() - '0';
     for (const Json& extent : header["shape"]) {
         require(extent.is_number_unsigned() && extent != 0, "its shape is not made of positive integers");
         bytes *= extent.get<double>();
@@ -129,8 +131,7 @@ Message decode_message(const char* bytes, std::size_t size) {
         const auto payload_bytes = static_cast<std::size_t>(end - header_end - 1);
         require(promised_bytes(header) == static_cast<double>(payload_bytes), "its payload does not fit its shape");
         copy_data_fields(header, message);
-        message.values.resize(payload_bytes / sizeof(float));
-        std::memcpy(message.values.data(), header_end + 1, payload_bytes);
+        append_values(message.values, {header_end + 1, payload_bytes}, header["dtype"] == "<f2");
     }
     return message;
 }

@@ -36,16 +36,39 @@ Geometry circle_of(int microphones) {
     return geometry;
 }
 
+constexpr int aim_samples = 1536;
+
+/// An empty frame for each aim, which takes no operation.
+struct Ticker final : Analyzer {
+    void restart(std::int64_t /*first_sample*/) override {}
+
+    void process(Queue& /*queue*/, const AudioBlock& block, FrameOutput& out) override {
+        const std::int64_t first = block.first_sample / aim_samples;
+        out.add(first * aim_samples, static_cast<int>(block.end_sample() / aim_samples - first));
+    }
+};
+
+struct TickerSpec {
+    int hop = aim_samples;
+
+    static constexpr const char* type = "ticker";
+
+    StreamInfo describe(const Inputs& /*inputs*/) const {
+        StreamInfo info;
+        info.hop = info.span = hop;
+        return info;
+    }
+
+    static std::unique_ptr<Analyzer> build(const BuildContext& /*context*/) { return std::make_unique<Ticker>(); }
+};
+
 /// Stands where `tracks` would, which no peer has. Its sources are spread evenly, and turn by a degree in each frame.
 struct Circling final : HostNode {
-    static constexpr int hop = 1536;
-    static constexpr int delay = 3 * hop;
-
     explicit Circling(int count) : sources(count) {}
 
     void process(const HostBlock& in, FrameOutput& out) override {
-        for (std::int64_t frame = in.first_sample / hop; frame < (in.first_sample + in.count) / hop; ++frame) {
-            float* fields = out.add(frame * hop, 1);
+        for (std::int64_t frame = in.first_sample / aim_samples, end = frame + in.count; frame < end; ++frame) {
+            float* fields = out.add(frame * aim_samples, 1);
             for (int source = 0; source < sources; ++source, fields += source_fields) {
                 fields[source_id] = static_cast<float>(source + 1);
                 fields[source_azimuth_deg] = static_cast<float>(frame % 360 + 360 / sources * std::int64_t{source});
@@ -60,12 +83,13 @@ struct CirclingSpec {
     int sources;
 
     static constexpr const char* type = "circling";
+    static TickerSpec front_end() { return {}; }
 
     StreamInfo describe(const Inputs& /*inputs*/) const {
         StreamInfo info;
         info.axes = {Axis::even("source", sources, 0, 1), Axis::even("field", source_fields, 0, 1)};
-        info.hop = info.span = Circling::hop;
-        info.steering_delay = Circling::delay;
+        info.hop = info.span = aim_samples;
+        info.steering_delay = 3 * aim_samples;
         return info;
     }
 
@@ -97,7 +121,7 @@ Contest beams_contest(const Setting& setting, const Sizes& sizes) {
     StreamSpec beams{"stream", BeamSpec{circle_of(sizes[0]), {}, {0}, BeamMethod::superdirective}};
     beams.steered_by = sources.name;
     const GraphPlan plan = plan_streams(16000, sizes[0], {sources, beams});
-    return {resident_contest(setting, plan, Circling::hop, array_calls).spectrad, launch_floor()};
+    return {resident_contest(setting, plan, aim_samples, array_calls).spectrad, launch_floor()};
 }
 
 }  // namespace spectrad::bench

@@ -46,7 +46,7 @@ const void* Batches::start(const Arrays& arrays) {
     };
     const std::int64_t lead = values / input_.channels - samples_;
     while (next_sample_ < lead) give(std::min<std::int64_t>(samples_, lead - next_sample_));
-    return give(samples_).at(0).data;
+    return give(samples_).at(0).values();
 }
 
 void Batches::run_many(int batches) {

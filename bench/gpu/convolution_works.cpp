@@ -46,7 +46,8 @@ Contest fir_contest(const Setting& setting, const Sizes& sizes) {
     };
     run();
     setting.arrays.save_result(processor, result->data(), channels, sizeof(float) * samples);
-    const std::size_t filter_bytes = sizeof(Complex) * channels * channels * (taps / block) * (block + 1);
+    const int partitions_read = std::min(taps / block, 3 + taps / block / 4);  // Four, and a quarter of the rest.
+    const std::size_t filter_bytes = sizeof(Complex) * channels * channels * partitions_read * (block + 1);
     return {{run, static_cast<double>(blocks)}, read_floor(filter_bytes, blocks)};
 }
 

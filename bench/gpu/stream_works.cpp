@@ -69,6 +69,7 @@ Contest hop_contest(const Setting& setting, const Sizes& sizes) {
 
 Contest travel_contest(const Setting& setting, const Sizes& sizes) {
     StreamSpec spec = spectra_of(sizes[1], Output::db);
+    spec.is_half = sizes[3] == 16;
     const GraphPlan plan = plan_streams(input_hz, sizes[0], {spec});
     return {travelling_lap(setting, MemoryMode::copy, plan, sizes[2], 2 * calls_in_lap),
             {make_link_copy(plan.streams.front().info.frame_bytes() * sizes[2])}};

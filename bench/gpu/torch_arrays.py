@@ -49,22 +49,28 @@ def beam_spectra(spectra: Tensor, radians: Tensor, directions: Tensor, inverses:
 def overlapped(frames: Tensor, window: Tensor, tails: Tensor) -> Tensor:
     """[samples, beams]: the hops that these frames complete, and then what they add to the next."""
     parts = (frames * window).unflatten(-1, (4, -1)).permute(2, 0, 3, 1)
-    pad = torch.nn.functional.pad
-    sums = sum(pad(part, (0, 0, 0, 0, index, 3 - index)) for index, part in enumerate(parts.unbind()))
-    return (sums + pad(tails, (0, 0, 0, 0, 0, len(frames)))).flatten(0, 1)
+    sums = torch.nn.functional.pad(tails, (0, 0, 0, 0, 0, len(frames)))
+    for index in range(4):
+        sums = sums + torch.nn.functional.pad(parts[index].contiguous(), (0, 0, 0, 0, index, 3 - index))
+    return sums.flatten(0, 1)
 
 
 def following(work: Beams) -> Callable[[], Tensor]:
-    frames, window = on_gpu(work.samples()).unfold(0, work.fft_size, work.hop), tables.hann(work.fft_size)
+    """Like a live program, it is given the aims from the host, and keeps the overlap of its input and its output."""
+    samples, window = on_gpu(work.samples()), tables.hann(work.fft_size)
+    frames, history = samples.unfold(0, work.fft_size, work.hop), samples[work.batch:].clone()
     analysis, synthesis = on_gpu(window / 32768), on_gpu(window / 1.5 / work.fft_size)
-    radians, directions, inverses = map(on_gpu, (work.radians(), work.directions(), work.inverse_covariances()))
+    radians, inverses = on_gpu(work.radians()), on_gpu(work.inverse_covariances())
+    directions = on_gpu(work.directions())
     passed, tails = on_gpu(work.passed_bins()), analysis.new_zeros(3, work.hop, work.beams)
-    form, overlap = compiled(beam_spectra), compiled(overlapped)
+    form, overlap, aims = compiled(beam_spectra), compiled(overlapped), directions.cpu().pin_memory()
 
     def run() -> Tensor:
+        directions.copy_(aims, non_blocking=True)
         spectra = form(torch.view_as_real(torch.fft.rfft(frames * analysis)), radians, directions, inverses, passed)
         audio = overlap(torch.fft.irfft(torch.view_as_complex(spectra), norm="forward"), synthesis, tails)
-        tails.flatten(0, 1).copy_(audio[work.batch:])
+        history.copy_(samples[work.batch:])
+        tails.copy_(audio[work.batch:].view_as(tails))
         return audio[:work.batch]
 
     return run

@@ -69,5 +69,7 @@ def meter_forms(work: Meter) -> Forms:
     def by_fft() -> Tensor:
         return level_db(torch.fft.irfft(torch.fft.rfft(planar(samples)) * weights, norm="forward")[:, work.settling:])
 
-    return {"torchaudio lfilter": lambda: eager(by_recursion, 1),
-            "torch FFT, CUDA graph": lambda: graphed(by_fft, 8)}
+    forms: Forms = {"torch FFT, CUDA graph": lambda: graphed(by_fft, 8)}
+    if torch.cuda.current_stream() == torch.cuda.default_stream():  # It is the only one that lfilter launches on.
+        forms["torchaudio lfilter"] = lambda: eager(by_recursion, 1)
+    return forms

@@ -47,6 +47,7 @@ StreamSpec read_stream(Value& section, const std::string& name, const std::vecto
     spec.from = read_source_name(section["from"], sources);
     spec.channels = read_channels(section["channels"]);
     spec.publish = section["publish"].flag(spec.publish);
+    spec.is_half = section["dtype"].choice<bool>({{"float32", false}, {"float16", true}}, spec.is_half);
     if (const auto message_ms = section["message_ms"].number({0, 600000}))
         config.publish.message_ms[name] = *message_ms;
     if (type != nullptr) {  // Without the type there is no telling which keys are known.

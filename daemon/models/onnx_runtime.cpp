@@ -11,7 +11,7 @@
 
 #include "daemon/common/errors.hpp"
 #include "daemon/models/runtime.hpp"
-#include "dsp/graph/host_runner.hpp"
+#include "dsp/graph/threads.hpp"
 #include "dsp/schema/spec_error.hpp"
 
 namespace spectrad {

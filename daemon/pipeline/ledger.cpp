@@ -33,6 +33,7 @@ void Ledger::record(const Delivery& delivery) {
     counters_.overruns = delivery.batch.mishaps.overruns;
     counters_.clock_steps = delivery.batch.mishaps.clock_steps;
     counters_.suppressed_events += delivery.result.suppressed_events;
+    counters_.saturated += delivery.result.saturated;
     has_input_ended_ = delivery.batch.ending.has_value();
     for (std::size_t channel = 0; channel < delivery.result.channels.size(); ++channel) {
         const ChannelStats& stats = delivery.result.channels[channel];

@@ -17,6 +17,7 @@ struct Counters {
     std::int64_t absences = 0;  ///< Gaps in which the input was closed.
     std::int64_t clipped = 0;
     std::int64_t invalid = 0;
+    std::int64_t saturated = 0;
     std::int64_t suppressed_events = 0;
 };
 

@@ -43,6 +43,7 @@ void Pipeline::start(Source& source) {
     assert(!capture_thread_.joinable());
     stop_ = is_interrupted_ = false;
     is_live_ = source.is_live();
+    graph_->set_live(is_live_);
     compute_thread_ = std::thread{[this] {
         pthread_setname_np(pthread_self(), "compute");
         compute();
@@ -116,7 +117,7 @@ const BatchResult& Pipeline::collect(int lane) {
     const Job& job = jobs_.at(lane);
     try {
         if (job.error) std::rethrow_exception(job.error);
-        return job.slot->batch.is_computed() ? graph_->collect(lane, is_live_) : nothing_;
+        return job.slot->batch.is_computed() ? graph_->collect(lane) : nothing_;
     } catch (const StepFailure&) {
         throw;
     } catch (const std::exception& error) {

@@ -4,6 +4,7 @@
 
 #include "daemon/pipeline/pipeline.hpp"
 #include "dsp/graph/stream_type.hpp"
+#include "protocol/payload.hpp"
 
 namespace spectrad {
 
@@ -12,9 +13,11 @@ inline OnDelivery record_into(Recording& recording, const GraphPlan& plan) {
     recording.resize(plan.streams.size());
     return [&recording, &plan](const Delivery& delivery) {
         for (std::size_t stream = 0; stream < delivery.result.streams.size(); ++stream) {
-            const std::size_t frame_floats = plan.streams[stream].info.frame_floats();
+            const StreamInfo& info = plan.streams[stream].info;
             for (const FrameBlock& block : delivery.result.streams[stream]) {
-                recording[stream].insert(recording[stream].end(), block.data, block.data + block.count * frame_floats);
+                append_values(recording[stream],
+                              {static_cast<const char*>(block.values()), block.count * info.frame_bytes()},
+                              info.is_half);
             }
         }
     };

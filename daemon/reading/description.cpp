@@ -83,6 +83,7 @@ Description read_description(Json fields) {
     stream.unit = fields.value("unit", "");
     stream.weighting = fields.value("weighting", "");
     stream.revision = fields.value("revision", std::int64_t{0});
+    stream.is_half = fields.value("dtype", "") == "<f2";
     stream.is_complex = fields.value("dtype", "") == "<c8";
     stream.rate_hz = std::max(fields.value("rate_hz", 1.0), 1.0);
     stream.frame_s = fields.value("hop", 1.0) / stream.rate_hz;

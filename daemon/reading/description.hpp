@@ -27,6 +27,7 @@ struct Description {
     std::string weighting;  ///< Empty if it has none.
     std::int64_t revision = 0;
     bool is_complex = false;
+    bool is_half = false;
     double rate_hz = 1;
     double frame_s = 1;
     std::vector<Axis> axes;

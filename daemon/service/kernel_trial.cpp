@@ -53,8 +53,10 @@ void TrialRun::take_best_times(const TrialRun& again) {
 }
 
 TrialRun run_trial(Backend& backend, const PipelinePlan& plan) {
-    const std::vector<StreamInfo> streams = plan.graph.infos();
-    Graph graph{backend, plan.graph, plan.batch_samples};
+    GraphPlan in_floats = plan.graph;  // Halves would differ by their rounding.
+    for (ResolvedStream& stream : in_floats.streams) stream.info.is_half = false;
+    const std::vector<StreamInfo> streams = in_floats.infos();
+    Graph graph{backend, in_floats, plan.batch_samples};
     graph.warm_up();
     const std::unique_ptr<SharedBuffer> slot = backend.share(plan.slot_bytes());
     std::mt19937 random{1};

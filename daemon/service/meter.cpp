@@ -19,6 +19,7 @@ void Meter::record(const Delivery& delivery) {
     current_.audio_ns += std::llround(batch.samples * batch.timing.ns_per_sample);
     // Time spent queued behind the other lane has been counted once already.
     current_.busy_ns += delivery.computed_ns - std::max(delivery.submitted_ns, last_computed_ns_);
+    current_.busy_ns += delivery.result.background_ns;
     last_computed_ns_ = delivery.computed_ns;
     measured_rate_hz_ = ns_per_s / batch.timing.ns_per_sample;
 

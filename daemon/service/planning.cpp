@@ -57,6 +57,12 @@ void check_keeping(const Config& config, const GraphPlan& graph, Problems& probl
             problems.add(key + ".message_ms",
                          "a stored stream may gather for a quarter of store.sync_s at most; lower this, or raise that");
         }
+        for (const EndpointSettings& endpoint : config.publish.endpoints) {
+            if (stream.is_half && endpoint.gnuradio && endpoint.streams.value().front() == stream.name) {
+                problems.add(key + ".dtype",
+                             "GNU Radio has no float16; remove it, or publish a second stream for that");
+            }
+        }
         if (config.mqtt && stream.port == Port::audio &&
             std::count(config.mqtt->streams.begin(), config.mqtt->streams.end(), stream.name) > 0) {
             problems.add("mqtt.streams", stream.name + " is audio, which never leaves by MQTT; remove it");

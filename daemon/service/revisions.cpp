@@ -17,8 +17,9 @@ std::vector<StreamInfo> Revisions::follow(const GraphPlan& plan, const PublishSe
 
         const auto before = earlier.find(name);
         const bool is_added = before == earlier.end();
-        const bool is_same =
-            !is_added && before->second.stream == stream && before->second.message_ms == entry.message_ms;
+        const bool is_same = !is_added && before->second.stream == stream &&
+                             before->second.stream.info.is_half == stream.info.is_half &&
+                             before->second.message_ms == entry.message_ms;
         if (!is_same) changes.push_back((is_added ? "added " : "changed ") + name);
         earlier.erase(name);
 

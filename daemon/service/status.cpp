@@ -65,6 +65,7 @@ Json status_fields(const DaemonStatus& status, const Counters& counters) {
                   {"reopens", counters.reopens},
                   {"clipped", counters.clipped},
                   {"invalid", counters.invalid},
+                  {"saturated", counters.saturated},
                   {"suppressed_events", counters.suppressed_events},
                   {"reloads", status.reloads},
                   {"rejected_reloads", status.rejected_reloads},

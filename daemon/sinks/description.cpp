@@ -35,6 +35,7 @@ void add_released_axes(Json& description, const StreamInfo& stream) {
 }  // namespace
 
 const char* dtype_of(const StreamInfo& stream) {
+    if (stream.is_half) return "<f2";
     return stream.is_complex ? "<c8" : "<f4";
 }
 

@@ -26,10 +26,9 @@ public:
     /// Like `finish`, it throws what the sink has thrown.
     void take(const Record& record) override {
         const std::size_t cells = record.count * record.stream->columns.size();
-        queue_.add({record,
-                    {record.values, record.values + record.count * record.stream->frame_floats()},
-                    {record.cells, record.cells + cells}},
-                   sizeof(Copy) + record.bytes() + cells * sizeof(Cell), waits_);
+        queue_.add(
+            {record, {static_cast<const char*>(record.values), record.bytes()}, {record.cells, record.cells + cells}},
+            sizeof(Copy) + record.bytes() + cells * sizeof(Cell), waits_);
     }
 
     /// Waits until the sink has taken all.
@@ -42,7 +41,7 @@ public:
 private:
     struct Copy {
         Record record;
-        std::vector<float> values;
+        std::string values;
         std::vector<Cell> cells;
     };
 

@@ -33,8 +33,8 @@ struct Record {
     std::int64_t lost_total = 0;
     std::int64_t clipped_total = 0;
     int count = 0;
-    const float* values = nullptr;
-    const Cell* cells = nullptr;  ///< [frames, columns]
+    const void* values = nullptr;  ///< Floats, or halves if the stream `is_half`.
+    const Cell* cells = nullptr;   ///< [frames, columns]
     std::optional<StampedEvent> event{};
 
     std::size_t bytes() const { return stream->frame_bytes() * count; }

@@ -11,7 +11,7 @@ namespace {
 bool is_unchanged(const StreamInfo& one, const StreamInfo& other) {
     const auto outline = [](const StreamInfo& stream) {
         return std::make_tuple(stream.revision, stream.frame_shape(), stream.unit, stream.rate_hz, stream.input_rate_hz,
-                               stream.hop, stream.span, stream.is_on_clock, stream.is_published);
+                               stream.hop, stream.span, stream.is_on_clock, stream.is_published, stream.is_half);
     };
     return outline(one) == outline(other);
 }
@@ -35,7 +35,9 @@ void Stamper::follow(const StreamInfo& stream, std::optional<int> gathered_frame
     if (stream.has_coverage()) last_mono_ns_ = INT64_MIN;
     stream_ = std::make_shared<StreamInfo>(stream);
     gathered_frames_ = gathered_frames;
-    gathered_ = std::vector<float>(stream.frame_floats() * gathered_frames.value_or(0));
+    const std::size_t values = stream.frame_floats() * gathered_frames.value_or(0);
+    gathered_ = std::vector<float>(stream.is_half ? 0 : values);
+    gathered_halves_ = std::vector<Half>(stream.is_half ? values : 0);
     gathered_cells_ = std::vector<Cell>(stream.columns.size() * gathered_frames.value_or(0));
 }
 
@@ -58,7 +60,10 @@ void Stamper::write(TimedFrames frames) {
     while (frames.count > 0) {
         const int held = pending_.count;
         const int count = std::min(frames.count, *gathered_frames_ - held);
-        std::copy_n(frames.data, count * floats, gathered_.data() + held * floats);
+        const auto gather = [&](auto*& from, auto& to) {
+            std::copy_n(std::exchange(from, from + count * floats), count * floats, &to[held * floats]);
+        };
+        stream_->is_half ? gather(frames.halves, gathered_halves_) : gather(frames.data, gathered_);
         std::copy_n(frames.cells, count * columns, gathered_cells_.data() + held * columns);
         // A suspend may have moved the wall clock since the first frame came.
         pending_ = {{{frames.first_sample - held * hop, held + count}, gathered_.data(), gathered_cells_.data()},
@@ -66,8 +71,8 @@ void Stamper::write(TimedFrames frames) {
                     held > 0 ? pending_.wall_ns : frames.wall_ns,
                     frames.lost_total,
                     frames.clipped_total};
+        if (stream_->is_half) pending_.halves = gathered_halves_.data();
         if (pending_.count == *gathered_frames_) flush();
-        frames.data += count * floats;
         frames.cells += count * columns;
         frames.count -= count;
         frames.first_sample += count * hop;
@@ -132,7 +137,7 @@ void Stamper::stamp(const TimedFrames& frames) {
                 .lost_total = lost_total_,
                 .clipped_total = frames.clipped_total,
                 .count = frames.count,
-                .values = frames.data,
+                .values = frames.values(),
                 .cells = frames.cells,
                 .event = stamp_event(frames.event)});
 }

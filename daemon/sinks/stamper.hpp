@@ -50,6 +50,7 @@ private:
     std::shared_ptr<const StreamInfo> stream_;
     std::optional<int> gathered_frames_;
     std::vector<float> gathered_;
+    std::vector<Half> gathered_halves_;
     std::vector<Cell> gathered_cells_;
     TimedFrames pending_;
     std::int64_t seq_ = 0;

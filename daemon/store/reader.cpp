@@ -9,6 +9,7 @@
 
 #include "daemon/store/folder.hpp"
 #include "protocol/input_error.hpp"
+#include "protocol/payload.hpp"
 
 namespace spectrad::storage {
 namespace {
@@ -103,7 +104,7 @@ std::optional<std::pair<std::int64_t, std::int64_t>> Reader::pass_frames(Databas
          (values.size() + 32 * page.size()) * sizeof(float) < page_bytes && row.next();) {
         const Layout& own = layout(row.integer(1));
         const std::string_view data = row.bytes(8);
-        const std::size_t frame_bytes = own.description.frame_floats() * sizeof(float);
+        const std::size_t frame_bytes = own.description.frame_floats() * (own.description.is_half ? 2 : sizeof(float));
         const std::int64_t count = row.integer(4);
         if (count < 1 || data.size() % frame_bytes != 0 ||
             data.size() / frame_bytes != static_cast<std::size_t>(count)) {
@@ -113,8 +114,7 @@ std::optional<std::pair<std::int64_t, std::int64_t>> Reader::pass_frames(Databas
                          row.integer(6) != 0};
         if (!row.is_null(7)) frame.extras = Json::parse(row.text(7), nullptr, /*allow_exceptions=*/false);
         page.push_back({row.integer(0), own, std::move(frame), values.size(), count});
-        values.resize(values.size() + data.size() / sizeof(float));
-        std::memcpy(&values[page.back().offset], data.data(), data.size());
+        append_values(values, data, own.description.is_half);
     }
     if (page.empty()) return std::nullopt;
     const std::pair last{page.back().frame.start_ns, page.back().id};

@@ -51,6 +51,7 @@ CREATE TABLE places (                        -- What each value of a frame is.
     channel INTEGER,
     name TEXT NOT NULL,
     unit TEXT NOT NULL,
+    bytes INTEGER NOT NULL,
     PRIMARY KEY (description, place)
 ) WITHOUT ROWID;
 CREATE TABLE frame_rows (
@@ -64,7 +65,7 @@ CREATE TABLE frame_rows (
     coverage REAL NOT NULL,
     clipped INTEGER NOT NULL,
     extras TEXT,                             -- The stream's other columns, in JSON.
-    data BLOB NOT NULL                       -- Little-endian float32.
+    data BLOB NOT NULL                       -- Little-endian floats, of the description's dtype.
 );
 CREATE INDEX frames_by_time ON frame_rows (stream, start_ns);
 CREATE TABLE event_rows (
@@ -125,19 +126,22 @@ CREATE TRIGGER event_removed AFTER DELETE ON event_rows BEGIN
 END;
 )";
 
-// SQL cannot read a float, so `frames` looks up its four bytes. The last one's `scale` has the sign and most of the
-// exponent.
+// SQL cannot read a float, so `frames` looks up its first two bytes and its last two, which in a half are the same.
+// The last one's `scale` has a float32's sign and most of its exponent.
 const char* const views = R"(
 CREATE VIEW frames AS
 SELECT s.name AS stream, {start} AS start, {frame_end} AS "end", p.channel, p.name,
-       (b0.value + 256 * b1.value + 65536 * (b2.value & 127) + 8388608 * ((b3.value & 127) + (b2.value >> 7) > 0))
-           * b3.scale * (1 + max(b2.value >> 7, (b3.value & 127) = 0)) AS value,
+       CASE p.bytes WHEN 2
+       THEN (b0.value + 256 * (b1.value & 3) + 1024 * ((b1.value & 124) > 0))
+           * (1 << max((b1.value >> 2) & 31, 1)) * (1 - 2 * (b1.value >> 7)) / 33554432.0
+       ELSE (b0.value + 256 * b1.value + 65536 * (b2.value & 127) + 8388608 * ((b3.value & 127) + (b2.value >> 7) > 0))
+           * b3.scale * (1 + max(b2.value >> 7, (b3.value & 127) = 0)) END AS value,
        p.unit, r.coverage, r.clipped, r.start_ns, r.id
 FROM streams s CROSS JOIN frame_rows r ON r.stream = s.id CROSS JOIN places p ON p.description = r.description
-CROSS JOIN float_bytes b0 ON b0.byte = substr(r.data, 4 * p.place + 1, 1)
-CROSS JOIN float_bytes b1 ON b1.byte = substr(r.data, 4 * p.place + 2, 1)
-CROSS JOIN float_bytes b2 ON b2.byte = substr(r.data, 4 * p.place + 3, 1)
-CROSS JOIN float_bytes b3 ON b3.byte = substr(r.data, 4 * p.place + 4, 1);
+CROSS JOIN float_bytes b0 ON b0.byte = substr(r.data, p.bytes * p.place + 1, 1)
+CROSS JOIN float_bytes b1 ON b1.byte = substr(r.data, p.bytes * p.place + 2, 1)
+CROSS JOIN float_bytes b2 ON b2.byte = substr(r.data, p.bytes * (p.place + 1) - 1, 1)
+CROSS JOIN float_bytes b3 ON b3.byte = substr(r.data, p.bytes * (p.place + 1), 1);
 CREATE VIEW events AS
 SELECT s.name AS stream, {start} AS start, {end} AS "end", r.channel, r.label, r.peak, d.unit, r.low_hz, r.high_hz,
        r.clip, o.path AS recording, r.is_open, r.start_ns, r.id

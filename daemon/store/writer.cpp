@@ -34,8 +34,9 @@ void add_places(Database& database, std::int64_t id, const Description& stream) 
         for (std::size_t value = 0; value < table.row_floats(); ++value, ++place) {
             const std::size_t index = table.is_complex ? value / 2 : value;
             const char* part = value % 2 == 0 ? " real" : " imaginary";
-            database.execute("INSERT INTO places VALUES (?, ?, nullif(?, ''), ?, ?)", id, place, channel,
-                             table.titles[index] + (table.is_complex ? part : ""), stream.unit_at(index));
+            database.execute("INSERT INTO places VALUES (?, ?, nullif(?, ''), ?, ?, ?)", id, place, channel,
+                             table.titles[index] + (table.is_complex ? part : ""), stream.unit_at(index),
+                             stream.is_half ? 2 : 4);
         }
     }
 }

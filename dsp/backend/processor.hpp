@@ -16,6 +16,7 @@
 #include "dsp/nodes/tracks/ops.hpp"
 #include "dsp/ops/copy.hpp"
 #include "dsp/ops/decode.hpp"
+#include "dsp/ops/direct.hpp"
 #include "dsp/ops/fft.hpp"
 #include "dsp/ops/frame.hpp"
 #include "dsp/ops/fused.hpp"
@@ -35,7 +36,7 @@ using Operation =
                  ScoreOp, RingCopyOp, ResampleOp, FrameMeanOp, ConditionOp, MelOp, BandOp, EnergyOp, LevelOp, PhaseOp,
                  CrossOp, SteerOp, MapOp, FusedOp, PlanesOp, OffsetOp, ExtendOp, MixOp, MagnitudeOp, PastOp, WeighOp,
                  PeakOp, PowersOp, TallyOp, ReportOp, OnsetOp, FitOp, SupportOp, VoteOp, AimOp, MaskOp, BeamOp,
-                 OverlapOp, SnapshotOp, FocusOp, CovarianceOp, SearchOp, PeelOp, ImageOp>;
+                 OverlapOp, SnapshotOp, FocusOp, CovarianceOp, SearchOp, PeelOp, ImageOp, DirectOp, CorrelateOp>;
 
 /// The CPU or a GPU: its memory, its FFT and its operations. The library and the streams are both built on this.
 /// It holds no state, so any thread may use it. Its methods throw.
@@ -67,10 +68,14 @@ public:
     /// What an FFT's arrays must be aligned to.
     virtual std::size_t fft_alignment(Precision precision) const { return 2 * bytes_per_real(precision); }
 
-    /// Whether it takes a `FusedOp`.
-    virtual bool fuses() const { return false; }
+    /// Whether it takes a `FusedOp` or a `CorrelateOp` of this size, which `is_fused_size`.
+    virtual bool fuses(int /*fft_size*/) const { return false; }
     /// Whether it takes a `PlanesOp` of this size.
     virtual bool inverts_planes(std::int64_t /*rows*/, std::int64_t /*columns*/) const { return false; }
+    /// Whether the thread that queues an operation is the one that computes it.
+    virtual bool is_host() const { return false; }
+    /// Whether it takes a `DirectOp`.
+    virtual bool sums_directly() const { return false; }
     /// How much FFT input is best transformed in one go.
     virtual std::size_t chunk_bytes() const { return max_chunk_bytes; }
     /// True if memory is only counted, so that no table need be computed.

@@ -30,6 +30,8 @@ public:
     std::size_t fft_pitch(std::size_t bytes) const override { return round_up(bytes, fftw_alignment); }
     std::size_t fft_alignment(Precision /*precision*/) const override { return fftw_alignment; }
 
+    bool is_host() const override { return true; }
+
     /// Frames and their spectra stay in the L2 cache from the window to the logarithm.
     std::size_t chunk_bytes() const override { return std::size_t{64} << 10U; }
 };

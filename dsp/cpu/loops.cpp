@@ -9,7 +9,7 @@ namespace spectrad {
 namespace {
 
 template <typename MatrixOp>
-void loop(const MatrixOp& op) {
+auto loop(const MatrixOp& op) -> decltype(op.apply(0, 0)) {
     with_widest_vectors([&] {
         const MatrixOp own = op;  // So that no store can seem to change it.
         for (int row = 0; row < own.rows(); ++row) {
@@ -22,12 +22,8 @@ void loop(const FftOp& op) {
     op.plan->run(op.in, op.out, op.count, nullptr);
 }
 
-void loop(const FusedOp& /*op*/) {
-    throw std::logic_error("the CPU has no fused kernel");
-}
-
-void loop(const PlanesOp& /*op*/) {
-    throw std::logic_error("the CPU inverts no planes");
+void loop(const std::variant<FusedOp, PlanesOp, DirectOp, CorrelateOp>& /*op*/) {
+    throw std::logic_error("only a GPU has that operation");
 }
 
 void loop(const CopyOp& op) {

@@ -68,7 +68,8 @@ void loop(const MelOp& op) {
     }
     if (op.log_factor == 0) return;
     with_widest_vectors([&] {
-        std::transform(op.out, op.out + static_cast<std::size_t>(op.count) * op.bands, op.out,
+        float* out = op.out.floats();
+        std::transform(out, out + static_cast<std::size_t>(op.count) * op.bands, out,
                        [op](float sum) { return op.log_factor * quick_log(std::max(sum, op.floor) + op.offset); });
     });
 }

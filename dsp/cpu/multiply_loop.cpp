@@ -13,7 +13,8 @@ constexpr std::int64_t strip_bins = 1024;
 template <typename Real>
 void multiply_strip(const MultiplyOp op, std::int64_t item, std::int64_t output, std::int64_t first_bin) {
     const std::int64_t bins = std::min(strip_bins, op.bins - first_bin);
-    Pair<Real>* total = op.result<Real>(item, output) + first_bin;
+    const std::int64_t place = op.result_at(item, output) + first_bin;
+    Pair<Real>* total = static_cast<Pair<Real>*>(op.out) + place;
     std::array<Pair<Real>, strip_bins> later_run;
     for (std::int64_t first = 0; first < op.terms; first += terms_in_a_run) {
         Pair<Real>* sums = first == 0 ? total : later_run.data();
@@ -26,13 +27,16 @@ void multiply_strip(const MultiplyOp op, std::int64_t item, std::int64_t output,
         if (first == 0) continue;
         for (std::int64_t bin = 0; bin < bins; ++bin) add(total[bin], sums[bin]);
     }
+    if (op.addends == nullptr) return;
+    for (std::int64_t bin = 0; bin < bins; ++bin)
+        add(total[bin], static_cast<const Pair<Real>*>(op.addends)[place + bin]);
 }
 
 template <typename Real>
 void multiply(const MultiplyOp& op) {
     for (std::int64_t first_bin = 0; first_bin < op.bins; first_bin += strip_bins) {
         for (std::int64_t index = 0; index < op.items * op.outputs; ++index) {
-            multiply_strip<Real>(op, index / op.outputs, index % op.outputs, first_bin);
+            multiply_strip<Real>(op, index % op.items, index / op.items, first_bin);
         }
     }
 }

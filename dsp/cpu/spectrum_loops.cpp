@@ -27,6 +27,7 @@ void cut_frames(const FrameOp op) {
 template <Output output>
 void reduce(ReduceOp op) {
     op.output = output;
+    op.out.has_overflowed = nullptr;
     for (int row = 0; row < op.frames * op.channels; ++row) {
         const int channel = row % op.channels;
         for (int bin = 0; bin < op.bins; ++bin) op.apply(row, channel, bin);
@@ -39,7 +40,7 @@ void reduce_to_db(const ReduceOp op) {
     for (int row = 0; row < op.frames * op.channels; ++row) {
         const int channel = row % op.channels;
         const float offset_db = op.offsets_db[channel];
-        float* out = op.out + static_cast<std::size_t>(row) * op.bins;
+        float* out = op.out.floats() + static_cast<std::size_t>(row) * op.bins;
         for (int bin = 0; bin < op.bins; ++bin) out[bin] = op.power(row, channel, bin);
         for (int bin = 0; bin < op.bins; ++bin) {
             out[bin] = std::max(db_per_neper * quick_log(out[bin]), floor_db) + offset_db;

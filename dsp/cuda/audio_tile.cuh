@@ -67,10 +67,11 @@ struct AudioTile {
             if (is_own) tally = seen;
             if (for_frames) store(row, values, first, end);
             if (!is_own || !for_ring) continue;
+            float* ring = settled(op.ring.row(channel));
 #pragma unroll
             for (int load = 0; load < loads; ++load) {
                 const int time = first + load * lines();
-                if (time < end) op.ring.row(channel)[op.ring.wrap(op.position + time - origin)] = values[load];
+                if (time < end) ring[op.ring.wrap(op.position + time - origin)] = values[load];
             }
         }
     }

@@ -3,6 +3,7 @@
 #include <stdexcept>
 
 #include "dsp/cuda/cufft_fft.hpp"
+#include "dsp/cuda/fused_forms.hpp"
 #include "dsp/cuda/kernels.hpp"
 #include "dsp/cuda/runtime.hpp"
 
@@ -69,10 +70,13 @@ public:
         return cufft_workspace_bytes(shape, count);
     }
 
-    bool fuses() const override { return kernels_ == Kernels::fused; }
+    bool fuses(int fft_size) const override {
+        return kernels_ == Kernels::fused && large_kernel_bytes(fft_size) <= shared_limit_bytes();
+    }
     bool inverts_planes(std::int64_t rows, std::int64_t columns) const override {
         return has_planes_kernel(rows, columns);
     }
+    bool sums_directly() const override { return true; }
 
 private:
     Kernels kernels_;

@@ -1,5 +1,5 @@
-// A block decodes up to eight channels, a tile at a time. Every raw value is read once, because mapped memory is
-// uncached on a Jetson, and across the link on a discrete GPU.
+// A block decodes up to eight channels, a tile at a time, or as many more tiles of fewer. Every raw value is read once,
+// because mapped memory is uncached on a Jetson, and across the link on a discrete GPU.
 
 #include "dsp/cuda/kernels.hpp"
 #include "dsp/cuda/runtime.hpp"
@@ -16,41 +16,58 @@ constexpr int loads = tile_samples / warp_size;
 /// Padded, so that both ways through it spread over the banks.
 using Tile = float[tile_channels][tile_samples + warp_size / tile_channels];
 
-/// The channel that this warp writes out.
+/// The channel that this warp cuts into frames.
 __device__ int warp_channel() {
     return blockIdx.y * tile_channels + threadIdx.x / warp_size;
 }
 
-/// Turns one tile from sample order into channel order, through shared memory.
+/// A block has 2^this channels.
+__host__ __device__ int channel_bits(const DecodeOp& op) {
+    return (op.channels > 1) + (op.channels > 2) + (op.channels > 4);
+}
+
+__host__ __device__ int block_samples(const DecodeOp& op) {
+    return tile_channels * tile_samples >> channel_bits(op);
+}
+
+/// Turns samples from their order into that of the channels, through shared memory. A warp then has a tile of one.
 template <SampleFormat format>
-__device__ void decode_tile(const DecodeOp& op, int tile_index, Tile& tile) {
-    const int first_sample = tile_index * tile_samples;
-    const int samples = min(tile_samples, op.samples - first_sample);
-    const int column = threadIdx.x % tile_channels;
-    const int line = threadIdx.x / tile_channels;
+__device__ void decode_tiles(const DecodeOp& op, int first_sample, Tile& tile) {
+    const int bits = channel_bits(op);
+    const int column = threadIdx.x & ((1 << bits) - 1);
+    const auto sample_of = [&](int load) { return static_cast<int>(threadIdx.x + load * threads) >> bits; };
     const int read_channel = blockIdx.y * tile_channels + column;
     if (read_channel < op.channels) {
+        const char* raw =
+            static_cast<const char*>(op.raw) +
+            (static_cast<std::size_t>(first_sample) * op.channels + read_channel) * bytes_per_value(format);
         float values[loads];
 #pragma unroll
         for (int load = 0; load < loads; ++load) {
             // Clamped, since a branch would make each load wait for the one before.
-            const std::size_t sample = first_sample + min(line + load * warp_size, samples - 1);
-            values[load] = load_value<format>(op.raw, sample * op.channels + read_channel);
+            values[load] = load_value<format>(raw, min(sample_of(load), op.samples - first_sample - 1) * op.channels);
         }
 #pragma unroll
-        for (int load = 0; load < loads; ++load) tile[column][line + load * warp_size] = values[load];
+        for (int load = 0; load < loads; ++load) {
+            tile[sample_of(load) / tile_samples << bits | column][sample_of(load) % tile_samples] = values[load];
+        }
     }
     __syncthreads();
 
-    if (warp_channel() >= op.channels) return;
-    float* row = op.ring.row(warp_channel());
+    const int warp = threadIdx.x / warp_size;
+    const int channel = blockIdx.y * tile_channels + (warp & ((1 << bits) - 1));
+    first_sample += (warp >> bits) * tile_samples;
+    if (channel >= op.channels || first_sample >= op.samples) return;
+    float* row = op.ring.row(channel);
     Tally tally{};
-    for (int sample = threadIdx.x % warp_size; sample < samples; sample += warp_size) {
-        const float value = tally.admit(tile[threadIdx.x / warp_size][sample], op.clip_level);
-        row[op.ring.wrap(op.position + first_sample + sample)] = value;
+#pragma unroll
+    for (int load = 0; load < loads; ++load) {
+        const int sample = threadIdx.x % warp_size + load * warp_size;
+        if (first_sample + sample >= op.samples) break;
+        row[op.ring.wrap(op.position + first_sample + sample)] = tally.admit(tile[warp][sample], op.clip_level);
     }
     tally = sum_over_warp(tally);
-    if (threadIdx.x % warp_size == 0) op.tallies[tile_index * op.channels + warp_channel()] = tally;
+    if (threadIdx.x % warp_size == 0) op.tallies[first_sample / tile_samples * op.channels + channel] = tally;
 }
 
 /// A warp writes every frame of one of the operation's channels.
@@ -75,15 +92,15 @@ __device__ void frame_channel(const FrameOp& op, int channel) {
 template <SampleFormat format>
 __global__ void __launch_bounds__(threads) decode_kernel(const DecodeOp op) {
     __shared__ Tile tile;
-    decode_tile<format>(op, blockIdx.x, tile);
+    decode_tiles<format>(op, blockIdx.x * block_samples(op), tile);
 }
 
 /// A block decodes all of its channels' tiles, so it can go on to frame them without waiting for another block.
 template <SampleFormat format>
 __global__ void __launch_bounds__(threads) decode_and_frame_kernel(const DecodeOp decode, const FrameOp frame) {
     __shared__ Tile tile;
-    for (int tile_index = 0; tile_index * tile_samples < decode.samples; ++tile_index) {
-        decode_tile<format>(decode, tile_index, tile);
+    for (int first = 0; first < decode.samples; first += block_samples(decode)) {
+        decode_tiles<format>(decode, first, tile);
         __syncthreads();
     }
     // The stream may have picked this warp's channel any number of times.
@@ -99,7 +116,7 @@ __global__ void __launch_bounds__(threads) decode_and_frame_kernel(const DecodeO
 }  // namespace
 
 void launch(cudaStream_t stream, const DecodeOp& op) {
-    const dim3 grid(divide_up(op.samples, tile_samples), divide_up(op.channels, tile_channels));
+    const dim3 grid(divide_up(op.samples, block_samples(op)), divide_up(op.channels, tile_channels));
     with_format(op.format,
                 [&](auto format) { decode_kernel<decltype(format)::value><<<grid, threads, 0, stream>>>(op); });
     check_cuda(cudaGetLastError(), "launch the decoding kernel");

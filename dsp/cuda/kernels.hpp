@@ -2,16 +2,19 @@
 
 #include <cuda_runtime_api.h>
 
+#include "dsp/nodes/camera/ops.hpp"
 #include "dsp/nodes/direction/ops.hpp"
 #include "dsp/nodes/meter/ops.hpp"
 #include "dsp/ops/copy.hpp"
 #include "dsp/ops/decode.hpp"
+#include "dsp/ops/direct.hpp"
 #include "dsp/ops/fft.hpp"
 #include "dsp/ops/frame.hpp"
 #include "dsp/ops/fused.hpp"
 #include "dsp/ops/multiply.hpp"
 #include "dsp/ops/planes.hpp"
 #include "dsp/ops/reduce.hpp"
+#include "dsp/ops/resample.hpp"
 
 namespace spectrad {
 
@@ -27,7 +30,10 @@ void launch(cudaStream_t stream, const ReduceOp& op);
 void launch(cudaStream_t stream, const CopyOp& op);
 void launch(cudaStream_t stream, const MultiplyOp& op);
 void launch(cudaStream_t stream, const CrossOp& op);
-void launch(cudaStream_t stream, const SteerOp& op);
+void launch(cudaStream_t stream, const CorrelateOp& op);
+void launch(cudaStream_t stream, const FocusOp& op);
+void launch(cudaStream_t stream, const ResampleOp& op);
+void launch(cudaStream_t stream, const DirectOp& op);
 void launch(cudaStream_t stream, const WeighOp& op);
 void launch(cudaStream_t stream, const FusedOp& op);
 void launch(cudaStream_t stream, const PlanesOp& op);

@@ -1,11 +1,21 @@
 #pragma once
 
-#include "dsp/ops/common.hpp"
+#include "dsp/ops/precision.hpp"
 
 namespace spectrad {
 
 __device__ __forceinline__ Complex read_only(const Complex* value) {
     const float2 pair = __ldg(reinterpret_cast<const float2*>(value));
+    return {pair.x, pair.y};
+}
+
+__device__ __forceinline__ Pair<float> read_only(const Pair<float>* value) {
+    const float2 pair = __ldg(reinterpret_cast<const float2*>(value));
+    return {pair.x, pair.y};
+}
+
+__device__ __forceinline__ Pair<double> read_only(const Pair<double>* value) {
+    const double2 pair = __ldg(reinterpret_cast<const double2*>(value));
     return {pair.x, pair.y};
 }
 

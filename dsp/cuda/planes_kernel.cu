@@ -1,8 +1,6 @@
 // A block inverts one plane in shared memory. Its R x C reals are taken as R x C/2 complex points, and these are held
 // with their parts swapped, which turns a forward FFT into the inverse.
 
-#include <algorithm>
-
 #include "dsp/cuda/kernels.hpp"
 #include "dsp/cuda/loads.cuh"
 #include "dsp/cuda/runtime.hpp"
@@ -43,36 +41,48 @@ struct Plane {
     }
 
     __device__ void fill_roots() const {
+#pragma unroll 1
         for (int step = threadIdx.x; step < root_count; step += threads) {
             sincospif(-2.0F * step / root_count, &roots[step].im, &roots[step].re);
         }
     }
 
-    /// Bins (r, k) and (−r, C/2 − k) make the points of those two places. `bin(index)` reads the spectrum.
-    template <typename Bin>
-    __device__ __forceinline__ void tangle(Bin bin) const {
-        constexpr int pairs = (rows / 2 + 1) * pitch;
-        constexpr int loads = (pairs + threads - 1) / threads;
-        const auto mirror_of = [](int index) { return (rows - index / pitch) % rows * pitch + width - index % pitch; };
-        Complex own[loads];
-        Complex mirror[loads];
+    /// Bins (r, k) and (−r, C/2 − k) make the points of those two places. A thread keeps to one k, and last takes a row
+    /// of the middle column.
+    template <bool weighs>
+    __device__ __forceinline__ void tangle(const Complex* spectrum, const Complex* weights) const {
+        constexpr int loads = points_per_thread / 2;
+        constexpr int step = rows / loads * pitch;
+        const int column = threadIdx.x % (width / 2);
+        const int first = threadIdx.x / (width / 2) * pitch + column;
+        const int middle = threadIdx.x % rows * pitch + width / 2;
+        const auto mirror_of = [](int place) { return (place < pitch ? 0 : rows * pitch) + width - place; };
+        const int last = rows * pitch + width - first;
+        const auto bin = [&](int place, int later) {
+            const Complex value = read_only(settled(spectrum + place) + later);
+            return weighs ? value * read_only(settled(weights + place) + later) : value;
+        };
+        Complex own[loads + 1];
+        Complex mirror[loads + 1];
 #pragma unroll
         for (int load = 0; load < loads; ++load) {
-            const int index = min(static_cast<int>(threadIdx.x) + load * threads, pairs - 1);
-            own[load] = bin(index);
-            mirror[load] = bin(mirror_of(index));
+            own[load] = bin(first, load * step);
+            mirror[load] = conjugate(bin(load == 0 ? mirror_of(first) : last, -load * step));
         }
-        __syncthreads();  // The roots are there, and the last plane is out.
+        if (threadIdx.x < rows) {
+            own[loads] = bin(middle, 0);
+            mirror[loads] = conjugate(bin(mirror_of(middle), 0));
+        }
+        __syncthreads();  // For the roots.
+        const Complex turn = conjugate(root<columns>(column));
 #pragma unroll
-        for (int load = 0; load < loads; ++load) {
-            const int index = threadIdx.x + load * threads;
-            if (index >= pairs) break;
-            const Complex turn = root<columns>(index % pitch);
-            const Complex even{own[load].re + mirror[load].re, own[load].im - mirror[load].im};
-            const Complex odd =
-                times({own[load].re - mirror[load].re, own[load].im + mirror[load].im}, {turn.re, -turn.im});
-            points[index] = {even.im + odd.re, even.re - odd.im};
-            if (mirror_of(index) >= pairs) points[mirror_of(index)] = {odd.re - even.im, even.re + odd.im};
+        for (int load = 0; load <= loads; ++load) {
+            if (load == loads && threadIdx.x >= rows) break;
+            const Complex even = own[load] + mirror[load];
+            const Complex odd = (own[load] - mirror[load]) * (load < loads ? turn : Complex{0, 1});
+            points[load < loads ? first + load * step : middle] = {even.im + odd.re, even.re - odd.im};
+            if (load < loads)
+                points[load == 0 ? mirror_of(first) : last - load * step] = {odd.re - even.im, even.re + odd.im};
         }
     }
 
@@ -92,7 +102,7 @@ struct Plane {
             small_fft<radix>(line + first * stride, 8 * stride, values, 1);
 #pragma unroll
             for (int at = 0; at < radix; ++at) {
-                line[(first + 8 * at) * stride] = at == 0 ? values[0] : times(values[at], root<size>(first * at));
+                line[(first + 8 * at) * stride] = at == 0 ? values[0] : values[at] * root<size>(first * at);
             }
         }
         __syncthreads();
@@ -106,21 +116,24 @@ struct Plane {
     }
 
     __device__ void crop(const PlanesOp& op, float* out) const {
-        const auto* reals = reinterpret_cast<const float*>(points + op.first_row * pitch);
-        const auto kept_rows = static_cast<int>(op.size.row);
-        const auto kept_columns = static_cast<int>(op.size.column);
-        for (int column = threadIdx.x % warp_size; column < kept_columns; column += warp_size) {
-#pragma unroll 4
-            for (int row = threadIdx.x / warp_size; row < kept_rows; row += threads / warp_size) {
-                out[row * op.strides.row + column * op.strides.column] =
-                    reals[2 * pitch * row + ((op.first_column + column) ^ 1)];
+        constexpr int warps = threads / warp_size;
+        const int lane = threadIdx.x % warp_size;
+        int row = threadIdx.x / warp_size;
+        const float* from = &points[(op.first_row + row) * pitch].re + ((op.first_column + lane) ^ 1);
+        out += row * op.kept_columns + lane;
+#pragma unroll 1
+        for (; row < op.kept_rows; row += warps, from += 2 * warps * pitch, out += warps * op.kept_columns) {
+#pragma unroll
+            for (int first = 0; first < columns; first += warp_size) {
+                if (first + lane < op.kept_columns) write_once(out + first, from[first]);
             }
         }
     }
 };
 
 template <int rows, int columns>
-__global__ void __launch_bounds__(Plane<rows, columns>::bound, resident_threads / Plane<rows, columns>::bound)
+__global__ void __launch_bounds__(Plane<rows, columns>::bound,
+                                  resident_blocks(resident_threads / Plane<rows, columns>::bound))
     planes_kernel(const PlanesOp op, int blocks_at_once) {
     extern __shared__ float2 plane_memory[];
     using Tile = Plane<rows, columns>;
@@ -128,25 +141,22 @@ __global__ void __launch_bounds__(Plane<rows, columns>::bound, resident_threads 
     const Tile tile{memory, memory + rows * Tile::pitch};
     tile.fill_roots();
 
-    const std::int64_t plane = blockIdx.x;
-    for (std::int64_t item = blockIdx.y; item < op.size.item; item += gridDim.y) {
-        if (op.weights == nullptr) {
-            const Complex* spectrum = op.spectra + (item * op.size.plane + plane) * op.stride;
-            tile.tangle([&](int index) { return read_only(spectrum + index); });
-            // For the block that will take this one's place.
-            if (item * op.size.plane + plane + blocks_at_once < op.size.item * op.size.plane) {
-                prefetch(spectrum + blocks_at_once * op.stride + threadIdx.x * points_per_thread);
-            }
-        } else {
-            const Complex* spectrum = op.spectra + item * op.stride;
-            const Complex* weights = op.weights + plane * op.stride;
-            tile.tangle([&](int index) { return times(read_only(spectrum + index), read_only(weights + index)); });
+    const std::size_t result = blockIdx.x;
+    if (op.weights == nullptr) {
+        const Complex* spectrum = op.spectra + result * op.stride;
+        tile.template tangle<false>(spectrum, nullptr);
+        // For the block that will take this one's place.
+        if (result + blocks_at_once < gridDim.x) {
+            prefetch(spectrum + blocks_at_once * op.stride + threadIdx.x * points_per_thread);
         }
-        tile.template transform<rows, Tile::pitch, Tile::width, 1>();
-        tile.template transform<Tile::width, 1, rows, Tile::pitch>();
-        __syncthreads();
-        tile.crop(op, op.out + item * op.strides.item + plane * op.strides.plane);
+    } else {
+        tile.template tangle<true>(op.spectra + blockIdx.x / op.planes * op.stride,
+                                   op.weights + blockIdx.x % op.planes * op.stride);
     }
+    tile.template transform<rows, Tile::pitch, Tile::width, 1>();
+    tile.template transform<Tile::width, 1, rows, Tile::pitch>();
+    __syncthreads();
+    tile.crop(op, op.out + result * op.kept_rows * op.kept_columns);
 }
 
 template <typename Function>
@@ -164,9 +174,7 @@ void launch_planes(cudaStream_t stream, const PlanesOp& op) {
     constexpr auto bytes = static_cast<int>(plane_bytes(rows, columns));
     check_cuda(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes),
                "give the inverting kernel its shared memory");
-    const dim3 grid(static_cast<unsigned>(op.size.plane),
-                    static_cast<unsigned>(std::min<std::int64_t>(op.size.item, 0xFFFF)));
-    kernel<<<grid, Plane<rows, columns>::threads, bytes, stream>>>(
+    kernel<<<op.items * op.planes, Plane<rows, columns>::threads, bytes, stream>>>(
         op, multiprocessors() * resident_threads / Plane<rows, columns>::threads);
     check_cuda(cudaGetLastError(), "launch the inverting kernel");
 }

@@ -7,6 +7,22 @@ namespace spectrad {
 constexpr int warp_size = 32;
 constexpr unsigned whole_warp = 0xFFFFFFFFU;
 
+/// For a kernel's budget of registers. A TX2's shared memory holds so few blocks that it can spare them all they want.
+__host__ __device__ constexpr int resident_blocks(int wanted) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700
+    return 1;
+#else
+    return wanted;
+#endif
+}
+
+__device__ inline float sum_over_warp(float value) {
+    for (int distance = warp_size / 2; distance > 0; distance /= 2) {
+        value += __shfl_xor_sync(whole_warp, value, distance);
+    }
+    return value;
+}
+
 /// Combines the tallies of the lanes that are a multiple of `spacing` apart, in each of them.
 __device__ inline Tally sum_over_warp(Tally tally, int spacing = 1) {
     unsigned counts = tally.clipped | static_cast<unsigned>(tally.invalid) << 16U;

@@ -3,11 +3,10 @@
 
 #include <algorithm>
 
-#include "dsp/cuda/loads.cuh"
+#include "dsp/cuda/fused_epilogues.cuh"
+#include "dsp/cuda/fused_forms.hpp"
 #include "dsp/cuda/runtime.hpp"
 #include "dsp/cuda/small_fft.cuh"
-#include "dsp/cuda/warp.cuh"
-#include "dsp/cuda/wide_kernel.hpp"
 
 namespace spectrad {
 namespace {
@@ -95,14 +94,7 @@ __device__ void write_tally(const DecodeOp& op, int channel, Tally tally, Tally*
     }
 }
 
-__device__ float warp_total(float value) {
-    for (int distance = warp_size / 2; distance > 0; distance /= 2) {
-        value += __shfl_xor_sync(whole_warp, value, distance);
-    }
-    return value;
-}
-
-/// Takes off the mean, pre-emphasises and windows.
+/// Takes off the mean, pre-emphasises and windows. It halves too, which spares the untangling a step.
 __device__ void condition(const FusedOp& op, const float* samples, float* out) {
     float mean = 0;
     if (op.removes_mean) {
@@ -110,10 +102,10 @@ __device__ void condition(const FusedOp& op, const float* samples, float* out) {
         for (int index = threadIdx.x % warp_size; index < op.frames.size; index += warp_size) {
             mean += samples[index] - samples[0];
         }
-        mean = samples[0] + warp_total(mean) / op.frames.size;
+        mean = samples[0] + sum_over_warp(mean) / op.frames.size;
     }
     for (int index = threadIdx.x; index < op.fft_size; index += wide_threads) {
-        out[index] *= samples[index] - mean - op.preemphasis * (samples[max(index - 1, 0)] - mean);
+        out[index] *= (samples[index] - mean - op.preemphasis * (samples[max(index - 1, 0)] - mean)) / 2;
     }
 }
 
@@ -145,8 +137,8 @@ __device__ void transform_in_block(WideBuffers& buffers, int points) {
             const Complex* in = buffers.data + index;
             const Complex once = buffers.roots[2 * span + k];
             const Complex twice = buffers.roots[span + k];
-            const Complex turned[] = {in[0], times(in[points / 4], once), times(in[points / 2], twice),
-                                      times(in[points / 4 * 3], times(once, twice))};
+            const Complex turned[] = {in[0], in[points / 4] * once, in[points / 2] * twice,
+                                      in[points / 4 * 3] * (once * twice)};
             Complex out[4];
             small_fft<4>(turned, 1, out, 1);
 #pragma unroll
@@ -155,43 +147,24 @@ __device__ void transform_in_block(WideBuffers& buffers, int points) {
     }
 }
 
-/// From the FFT of pairs of samples to the real spectrum, as in team_fft.cuh. `out` may be null.
-__device__ void untangle(const Complex* packed, const Complex* turns, int points, Complex* out, float* powers) {
+/// From the FFT of pairs of samples to the real spectrum. `out` may be null.
+__device__ void untangle(const Complex* packed, int points, Complex* out, float* powers) {
     const auto keep = [&](int bin, const Complex& value) {
         if (out != nullptr) out[bin] = value;
         powers[bin] = norm(value);
     };
 #pragma unroll 1
     for (int bin = threadIdx.x; bin < points / 2; bin += wide_threads) {
-        const Complex own = packed[bin];
-        const Complex mirror = packed[-bin & (points - 1)];
-        const Complex even{own.re + mirror.re, own.im - mirror.im};
-        const Complex odd = times(read_only(turns + bin), {own.re - mirror.re, own.im + mirror.im});
-        keep(bin, {even.re + odd.re, even.im + odd.im});
-        keep(points - bin, {even.re - odd.re, odd.im - even.im});
+        const Complex mirror = conjugate(packed[-bin & (points - 1)]);
+        Complex even = packed[bin] + mirror;
+        Complex odd = times_minus_i(packed[bin] - mirror);
+        Complex turn{};
+        sincospif(__fdividef(-bin, points), &turn.im, &turn.re);
+        butterfly(even, odd, turn);
+        keep(bin, even);
+        keep(points - bin, conjugate(odd));
     }
-    if (threadIdx.x == 0) keep(points / 2, {2 * packed[points / 2].re, -2 * packed[points / 2].im});
-}
-
-__device__ void finish_row(const float* powers, int row, int channel, ReduceOp op) {
-#pragma unroll 1
-    for (int bin = threadIdx.x; bin < op.bins; bin += wide_threads) {
-        const float gain = __ldg(op.gains + channel * op.gains_stride + bin);
-        op.out[row * op.bins + bin] = op.from_power(powers[op.first_bin + bin] * gain * gain, channel);
-    }
-}
-
-__device__ void finish_row(const float* powers, int row, MelOp op) {
-    for (int band = threadIdx.x / warp_size; band < op.bands; band += wide_warps) {
-        const BinSpan span = op.spans[band];
-        float sum = 0;
-        for (int bin = threadIdx.x % warp_size; bin < span.count; bin += warp_size) {
-            const float power = powers[span.first + bin];
-            sum += op.weights[span.weights_at + bin] * (op.is_magnitude ? sqrtf(power) : power);
-        }
-        sum = warp_total(sum);
-        if (threadIdx.x % warp_size == 0) op.write(row, band, sum);
-    }
+    if (threadIdx.x == 0) keep(points / 2, 2 * conjugate(packed[points / 2]));
 }
 
 /// The grid is channels by frames. `decode` may be empty.
@@ -209,7 +182,6 @@ __global__ void __launch_bounds__(wide_threads) wide_kernel(const DecodeOp decod
     const int start = blockIdx.y * op.frames.hop;
     const int batch_offset = decode.samples > 0 ? op.frames.end - decode.samples - start : op.frames.size;
     fetch_frame(op, channel, start, max(0, min(batch_offset, op.frames.size)), samples, windowed);
-    prefetch_near(op.twiddles + points + threadIdx.x % (points / 2));
     const ReduceOp& first = op.reduces[0];
     if (4 * threadIdx.x < first.bins) prefetch_near(first.gains + channel * first.gains_stride + 4 * threadIdx.x);
     fill_roots(buffers.roots, points);
@@ -222,18 +194,16 @@ __global__ void __launch_bounds__(wide_threads) wide_kernel(const DecodeOp decod
 
     const int row = blockIdx.y * gridDim.x + channel;
     auto* powers = reinterpret_cast<float*>(buffers.spare);
-    untangle(buffers.data, op.twiddles + points, points, op.spectra ? op.spectra + row * (points + 1) : nullptr,
-             powers);
+    untangle(buffers.data, points, op.spectra ? op.spectra + row * (points + 1) : nullptr, powers);
     __syncthreads();
-    for (int index = 0; index < op.reduce_count; ++index) finish_row(powers, row, channel, op.reduces[index]);
-    for (int index = 0; index < op.mel_count; ++index) finish_row(powers, row, op.mels[index]);
+    finish_row<wide_threads, 1>(powers, row, channel, op);
     if (decodes) write_tally(decode, channel, tally, reinterpret_cast<Tally*>(buffers.roots));
 }
 
 }  // namespace
 
 bool suits_wide_kernel(const FusedOp& op) {
-    return op.frames.rows() <= multiprocessors();
+    return op.fft_size != 400 && op.fft_size <= largest_team_fft && op.frames.rows() <= multiprocessors();
 }
 
 bool reads_little_raw(const DecodeOp& decode, const FusedOp& op) {
@@ -246,7 +216,7 @@ bool reads_little_raw(const DecodeOp& decode, const FusedOp& op) {
 
 void launch_wide(cudaStream_t stream, const DecodeOp& decode, const FusedOp& op) {
     const dim3 grid(op.frames.audio.channels, op.frames.frames);
-    const std::size_t shared_bytes = 3 * sizeof(float) * op.fft_size;  // At most a TX2's 48 KB.
+    const std::size_t shared_bytes = 3 * sizeof(float) * op.fft_size;
     with_format(decode.format, [&](auto format) {
         wide_kernel<decltype(format)::value><<<grid, wide_threads, shared_bytes, stream>>>(decode, op);
     });

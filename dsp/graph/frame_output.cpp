@@ -6,12 +6,12 @@
 
 namespace spectrad {
 
-FrameOutput::FrameOutput(const StreamInfo& info, int capacity, float* values, const float* readable)
+FrameOutput::FrameOutput(const StreamInfo& info, int capacity, FrameValues values, const float* readable)
     : name_(info.name),
       hop_(info.hop),
       has_grid_(info.has_grid()),
       frame_floats_(info.frame_floats()),
-      capacity_(values != nullptr ? capacity : 0),
+      capacity_(values.data != nullptr ? capacity : 0),
       values_(values),
       readable_(readable),
       cells_(info.columns.size() * capacity_),
@@ -24,7 +24,8 @@ FrameOutput::FrameOutput(const StreamInfo& info, int capacity, float* values, co
 float* FrameOutput::add(FrameBlock frames) {
     const int count = std::exchange(frames.count, 0);
     const std::size_t offset = used_ * frame_floats_;
-    if (count == 0) return values_ + offset;
+    float* const room = values_.is_half() ? nullptr : values_.floats() + offset;
+    if (count == 0) return room;
     frames.predates_gap = frames.predates_gap || predates_gap_;
     const bool follows = has_grid_ && !blocks_.empty() && blocks_.back().predates_gap == frames.predates_gap &&
                          blocks_.back().next_sample(hop_) == frames.first_sample;
@@ -32,7 +33,7 @@ float* FrameOutput::add(FrameBlock frames) {
         throw std::logic_error("stream " + name_ + " gave more frames at once than it has room for");
     }
     Cell* cells = cells_.data() + used_ * blank_.size();
-    frames.data = readable_ + offset;
+    frames.data = values_.is_half() ? nullptr : readable_ + offset;
     frames.cells = cells;
     if (frames.event != nullptr) frames.event = &(events_.at(used_) = *frames.event);
     if (!follows) blocks_.push_back(frames);
@@ -40,7 +41,21 @@ float* FrameOutput::add(FrameBlock frames) {
         cells = std::copy(blank_.begin(), blank_.end(), cells);
     blocks_.back().count += count;
     used_ += count;
-    return values_ + offset;
+    return room;
+}
+
+FrameValues FrameOutput::add_values(std::int64_t first_sample, int count) {
+    const std::size_t offset = used_ * frame_floats_;
+    float* const floats = add(first_sample, count);
+    if (!values_.is_half()) return {floats, nullptr};
+    return {static_cast<Half*>(values_.data) + offset, values_.has_overflowed};
+}
+
+void FrameOutput::append(const FrameOutput& other) {
+    for (const FrameBlock& block : other.blocks_) {
+        std::copy_n(block.data, block.count * frame_floats_, add(block));
+        std::copy_n(block.cells, block.count * blank_.size(), last_cells() - (block.count - 1) * blank_.size());
+    }
 }
 
 void FrameOutput::clear() {

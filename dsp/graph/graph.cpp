@@ -26,6 +26,7 @@ void Graph::submit(int lane, SharedBuffer& slot, std::int64_t first_sample, int 
     HostTurn& turn = lanes_.at(lane).turn;
     turn = {!next_sample_, next_sample_ && *next_sample_ != first_sample, is_last, clock};
     begin_batch(lane, &slot, first_sample, samples);
+    if (turn.follows_gap) catch_up(lane, /*follows_gap=*/true);
     if (turn.follows_gap) release_held(lane);
     if (turn.follows_gap || turn.is_first) restart(first_sample, turn.is_first);
     decode(lane, slot, samples, is_last, clock);
@@ -39,6 +40,7 @@ const BatchResult& Graph::close(std::optional<std::int64_t> next_sample, const W
                                 const Graph* successor) {
     lanes_[0].turn = {false, false, false, clock};
     begin_batch(0, nullptr, 0, 0);
+    catch_up(0, /*follows_gap=*/false);
     for (Member& member : members_) {
         const bool is_shared = successor != nullptr && successor->index_of(member.plan) < successor->members_.size();
         member.is_closing = next_sample_ && !is_shared;
@@ -64,6 +66,7 @@ void Graph::begin_batch(int lane, SharedBuffer* slot, std::int64_t first_sample,
     backend_.lane(lane).begin_operations();
     for (Output& output : state.outputs) {
         if (output.shared) output.shared->lend(lane, 0);
+        if (output.halves) output.halves->lend(lane);
         output.frames->clear();
     }
 }
@@ -88,13 +91,25 @@ void Graph::decode(int lane, SharedBuffer& slot, int samples, bool is_last, cons
 }
 
 void Graph::end_batch(int lane, SharedBuffer* slot) {
-    const LaneState& state = lanes_.at(lane);
+    LaneState& state = lanes_.at(lane);
     backend_.lane(lane).end_operations();
     // The small copy goes first. Last, it could queue behind the other lane's frames and hold this lane as long again.
     state.tallies->take_back(lane, sizeof(Tally) * divide_up(state.raw.samples, tile_samples) * input_.channels);
     if (slot != nullptr) slot->take_back(lane, 0);
-    for (const Output& output : state.outputs) {
+    for (Output& output : state.outputs) {
         if (output.shared) output.shared->take_back(lane, output.frames->used_bytes());
+        if (output.halves) output.halves->take_back(lane, output.frames->used());
+    }
+}
+
+void Graph::catch_up(int lane, bool follows_gap) {
+    for (const std::size_t index : analyzers_) {
+        if (!members_[index].thread) continue;
+        FrameOutput& out = *lanes_.at(lane).outputs[index].frames;
+        members_[index].thread->wait();
+        out.set_predates_gap(follows_gap);
+        members_[index].thread->pass_frames(out);
+        out.set_predates_gap(false);
     }
 }
 
@@ -139,7 +154,11 @@ void Graph::run_analyzers(int lane) {
         FrameOutput& out = *state.outputs[index].frames;
         if (state.turn.follows_gap) analyzer.resume(queue, block.first_sample, out);
         out.set_predates_gap(false);
-        analyzer.process(queue, block, out);
+        if (AnalyzerThread* thread = members_[index].thread.get()) {
+            thread->process(queue, block, is_live_, out);
+        } else {
+            analyzer.process(queue, block, out);
+        }
     }
 }
 
@@ -163,6 +182,7 @@ const BatchResult& Graph::collect(int lane, bool is_live) {
     LaneState& state = lanes_.at(lane);
     sum_tallies(state);
     state.result.suppressed_events = 0;
+    state.result.saturated = state.result.background_ns = 0;
     for (std::size_t index = 0; index < members_.size(); ++index) {
         Member& member = members_[index];
         FrameOutput& out = *state.outputs[index].frames;
@@ -175,7 +195,11 @@ const BatchResult& Graph::collect(int lane, bool is_live) {
             member.clip_marks->note(state.raw, state.result.channels);
             member.clip_marks->mark(out);
         }
-        if (member.published) state.result.streams[*member.published] = out.blocks();
+        if (member.thread) state.result.background_ns += member.thread->take_busy_ns();
+        if (!member.published) continue;
+        std::vector<FrameBlock>& blocks = state.result.streams[*member.published] = out.blocks();
+        if (std::optional<Halves>& halves = state.outputs[index].halves)
+            state.result.saturated += halves->finish(blocks);
     }
     return state.result;
 }

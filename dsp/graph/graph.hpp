@@ -7,7 +7,9 @@
 #include <vector>
 
 #include "dsp/backend/backend.hpp"
+#include "dsp/graph/analyzer_thread.hpp"
 #include "dsp/graph/clip_marks.hpp"
+#include "dsp/graph/halves.hpp"
 #include "dsp/graph/host_runner.hpp"
 #include "dsp/graph/rings.hpp"
 #include "dsp/graph/shared_spectra.hpp"
@@ -20,6 +22,8 @@ struct BatchResult {
     std::vector<std::vector<FrameBlock>> streams;
     std::vector<ChannelStats> channels;
     int suppressed_events = 0;
+    std::int64_t saturated = 0;      ///< Values that were too large for float16.
+    std::int64_t background_ns = 0;  ///< Of processor time, on analyzers' own threads.
     std::vector<const SlowAccount*> slow_nodes;
 };
 
@@ -40,14 +44,18 @@ public:
     /// Runs every analyzer once, so that the lazy loading of its kernels is paid for before audio is waiting.
     void warm_up();
 
+    /// Behind a live input, batches wait neither for slow host nodes nor for analyzers that have threads. Call it while
+    /// none is under way.
+    void set_live(bool is_live) { is_live_ = is_live; }
+
     /// Queues up to `batch_samples` samples. If they do not follow on from the previous batch, there was a gap. Only
     /// the last of an input may be empty: it gives every frame that has been waiting for later audio. The CPU must
     /// leave `slot` alone until the lane is collected.
     void submit(int lane, SharedBuffer& slot, std::int64_t first_sample, int samples, bool is_last = false,
                 const WallClock& clock = {});
 
-    /// Waits for the lane's batch, and runs the host nodes on it. Behind a live input, it does not wait for slow ones.
-    const BatchResult& collect(int lane, bool is_live = false);
+    /// Waits for the lane's batch, and runs the host nodes on it.
+    const BatchResult& collect(int lane) { return collect(lane, is_live_); }
 
     /// Once both lanes have been collected: no audio will come before `next_sample`, or without that ever. Gives the
     /// frames of the intervals and events that then end, but for those of the nodes that a `successor` shares.
@@ -70,8 +78,10 @@ private:
         std::optional<std::size_t> published;  ///< Its place in the results.
         std::size_t source = 0;                ///< A ring for an analyzer, and a member for the others.
         bool goes_to_host = false;
+        bool is_read = false;     ///< By another node.
         bool is_closing = false;  ///< From `close` until its batch is collected.
         std::shared_ptr<Analyzer> analyzer{};
+        std::shared_ptr<AnalyzerThread> thread{};
         std::shared_ptr<Reader> reader{};
         std::shared_ptr<HostRunner> host{};
         std::shared_ptr<ClipMarks> clip_marks{};
@@ -79,13 +89,14 @@ private:
         const Steering* steering = nullptr;
     };
 
-    /// One member's frames of one batch, and the memory that holds them: whichever of the three suits their way.
+    /// One member's frames of one batch, and the memory that holds them: whichever suits their way.
     struct Output {
         Output(Backend& backend, const Member& member, int batch_samples);
 
         std::unique_ptr<SharedBuffer> shared;
         std::optional<DeviceArray<float>> on_device;
         std::vector<float> on_host;
+        std::optional<Halves> halves;
         std::optional<FrameOutput> frames;
     };
 
@@ -110,6 +121,9 @@ private:
     void decode(int lane, SharedBuffer& slot, int samples, bool is_last, const WallClock& clock);
     void end_batch(int lane, SharedBuffer* slot);
 
+    const BatchResult& collect(int lane, bool is_live);
+    /// Waits for the analyzers that have threads, and passes their frames on.
+    void catch_up(int lane, bool follows_gap);
     void restart(std::int64_t first_sample, bool is_first);
     /// Before a gap, gives the analyzers whatever audio the stages are holding back.
     void release_held(int lane);
@@ -126,6 +140,7 @@ private:
     std::vector<std::size_t> analyzers_;  ///< In the order in which they run.
     std::array<LaneState, lane_count> lanes_;
     std::optional<std::int64_t> next_sample_;
+    bool is_live_ = false;
 };
 
 }  // namespace spectrad

@@ -43,15 +43,19 @@ void Graph::add_member(const ResolvedStream& plan, std::optional<std::size_t> pu
     Member member{plan, published, plan.source ? index_of(*plan.source) : rings_.find(plan.origin).value()};
     member.goes_to_host = published.has_value();
     const Role role = plan.kind.role();
+    if (plan.source) members_[member.source].is_read = true;
     if (role == Role::host_node) members_[member.source].goes_to_host = true;
 
     const BuildContext context{backend_.processor(), plan, batch_samples_};
     if (predecessor != nullptr && predecessor->index_of(plan) < predecessor->members_.size()) {
         const Member& earlier = predecessor->members_[predecessor->index_of(plan)];
-        std::tie(member.analyzer, member.reader, member.host, member.clip_marks) =
-            std::tie(earlier.analyzer, earlier.reader, earlier.host, earlier.clip_marks);
+        std::tie(member.analyzer, member.thread, member.reader, member.host, member.clip_marks) =
+            std::tie(earlier.analyzer, earlier.thread, earlier.reader, earlier.host, earlier.clip_marks);
     } else if (role == Role::analyzer) {
         member.analyzer = context.build<Analyzer>();
+        if (plan.info.slack > 0 && context.processor.is_host()) {
+            member.thread = std::make_shared<AnalyzerThread>(member.analyzer, context);
+        }
         if (plan.info.column("clipped"))
             member.clip_marks = std::make_shared<ClipMarks>(plan.info, input_, batch_samples_);
     } else if (role == Role::frame_node) {
@@ -79,15 +83,21 @@ Graph::Output::Output(Backend& backend, const Member& member, int batch_samples)
     const StreamInfo& info = member.plan.info;
     const int capacity = info.max_frames(batch_samples);
     const std::size_t floats = info.frame_floats() * capacity;
-    if (member.host) {
+    // A dry run counts for the CPU, which needs the floats too.
+    const bool writes_halves =
+        member.published && info.is_half && info.can_write_halves && !member.is_read && !backend.processor().is_host();
+    if (member.published && info.is_half) halves.emplace(backend, info, capacity, writes_halves);
+    if (writes_halves) {
+        frames.emplace(info, capacity, halves->values(), nullptr);
+    } else if (member.host) {
         on_host = BuildContext{backend.processor(), member.plan, batch_samples}.host_array<float>(floats);
-        frames.emplace(info, capacity, on_host.data(), on_host.data());
+        frames.emplace(info, capacity, on_host.data());
     } else if (member.goes_to_host) {
         shared = backend.share(floats * sizeof(float));
-        frames.emplace(info, capacity, static_cast<float*>(shared->device()), static_cast<float*>(shared->host()));
+        frames.emplace(info, capacity, FrameValues{shared->device(), nullptr}, static_cast<float*>(shared->host()));
     } else {
         on_device.emplace(backend.processor(), floats);
-        frames.emplace(info, capacity, on_device->data(), on_device->data());
+        frames.emplace(info, capacity, on_device->data());
     }
 }
 
@@ -111,6 +121,10 @@ void Graph::group_by_framing() {
 
 void Graph::take_over(const Graph& predecessor) {
     next_sample_ = predecessor.next_sample_;
+    is_live_ = predecessor.is_live_;
+    for (const Member& member : predecessor.members_) {
+        if (member.thread) member.thread->wait();
+    }
     if (!next_sample_) return;
     Lane& queue = backend_.lane(0);
     queue.begin_operations();

@@ -1,24 +1,18 @@
 #include "dsp/graph/host_runner.hpp"
 
-#include <sys/resource.h>
-
 #include <algorithm>
 #include <cstring>
 #include <utility>
 
-namespace spectrad {
+#include "dsp/graph/threads.hpp"
 
-void give_way_to_other_threads() {
-    setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + 5);  // On Linux, each thread has its own.
-}
+namespace spectrad {
 
 HostRunner::HostRunner(const BuildContext& context)
     : node_(context.build<HostNode>()),
       link_(context.plan.source->info),
       ratio_(context.info.delay.ratio),
       source_floats_(context.plan.source->info.frame_floats()),
-      own_floats_(context.info.frame_floats()),
-      columns_(context.info.columns.size()),
       history_(context.info.history),
       most_frames_(context.plan.source->info.max_frames(context.batch_samples) + context.info.backlog),
       window_(context.host_array<float>(history_ > 0 ? (history_ + most_frames_) * source_floats_ : 0)),
@@ -30,9 +24,9 @@ HostRunner::HostRunner(const BuildContext& context)
     if (context.info.backlog == 0) return;
     for (Job* job : {&waiting_, &running_}) job->values = context.host_array<float>(most_frames_ * source_floats_);
     const int capacity = context.info.max_frames(context.batch_samples);
-    finished_values_ = context.host_array<float>(capacity * own_floats_);
+    finished_values_ = context.host_array<float>(capacity * context.info.frame_floats());
     if (context.processor.is_dry_run()) return;
-    finished_.emplace(context.info, capacity, finished_values_.data(), finished_values_.data());
+    finished_.emplace(context.info, capacity, finished_values_.data());
     thread_ = std::thread{[this] { work(); }};
 }
 
@@ -142,10 +136,7 @@ bool HostRunner::take_finished(FrameOutput& out) {
         account_.failure = std::exchange(running_.failure, {});
     }
     out.set_predates_gap(running_.gaps < gaps_);
-    for (const FrameBlock& block : finished_->blocks()) {
-        std::copy_n(block.data, block.count * own_floats_, out.add(block));
-        std::copy_n(block.cells, block.count * columns_, out.last_cells() - (block.count - 1) * columns_);
-    }
+    out.append(*finished_);
     out.set_predates_gap(false);
     return true;
 }

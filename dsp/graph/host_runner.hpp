@@ -25,9 +25,6 @@ struct HostTurn {
     WallClock clock{};
 };
 
-/// Lowers the calling thread's priority, and that of those it starts.
-void give_way_to_other_threads();
-
 /// Runs a host node on its source's frames, with the history that it asked for. Behind a live input, a slow one works
 /// on a thread of its own: its frames come with a later batch, and once it is too far behind it skips to the newest.
 class HostRunner {
@@ -81,8 +78,6 @@ private:
     FrameLink link_;
     double ratio_;
     std::size_t source_floats_;
-    std::size_t own_floats_;
-    std::size_t columns_;
     int history_;
     int most_frames_;  ///< That the node is given at once.
     std::vector<float> window_;

@@ -92,6 +92,18 @@ ResolvedStream resolve_stream(const StreamSpec& spec, const Link& from, const Li
     return node;
 }
 
+void deliver_as_halves(StreamInfo& info) {
+    if (info.port == Port::events) throw SpecError("dtype", "events have no frames to shrink; remove it");
+    if (info.is_complex)
+        throw SpecError("dtype", "complex values have no float16 form; remove it, or choose another output");
+    if (!info.needs_floats.empty()) throw SpecError("dtype", info.needs_floats + "; remove it");
+    if (info.is_squared) {
+        info.warnings.emplace_back(
+            "float16 loses digits below 6e-5, and rounds powers below 3e-8 to 0; decibels would fit");
+    }
+    info.is_half = true;
+}
+
 void add_with_needs(std::vector<const ResolvedStream*>& nodes, const ResolvedStream& node) {
     if (std::any_of(nodes.begin(), nodes.end(), [&](const ResolvedStream* other) { return *other == node; })) return;
     if (node.source) add_with_needs(nodes, *node.source);
@@ -186,6 +198,7 @@ Resolution resolve(const InputFormat& input, const std::vector<Calibration>& cal
             stream.info.input_rate_hz = input.rate_hz;
             earlier[spec.name] = std::make_shared<ResolvedStream>(stream);
             stream.info.is_published = spec.publish;
+            if (spec.is_half) deliver_as_halves(stream.info);
             if (spec.publish || spec.is_kept) result.plan.streams.push_back(std::move(stream));
         } catch (const SpecError& error) {
             result.problems.push_back({spec.name, error.key(), error.what()});

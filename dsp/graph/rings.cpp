@@ -26,7 +26,8 @@ Rings::Rings(Processor& processor, const GraphPlan& plan, int batch_samples, con
         std::vector<Link> missing;
         for (Link origin = node->origin; !find(origin); origin = origin->origin) missing.push_back(origin);
         std::for_each(missing.rbegin(), missing.rend(), add_stage);
-        require_history(find(node->origin).value_or(input), node->info.history);
+        require_history(find(node->origin).value_or(input),
+                        node->info.history + (processor.is_host() ? node->info.slack : 0));
     }
     for (Feed& feed : feeds_) {
         const int capacity = round_up(feed.history + feed.most_samples, 32);  // Rows start on a cache line.

@@ -33,6 +33,7 @@ private:
     };
 
     bool is_dry_run() const override { return true; }
+    bool is_host() const override { return true; }
     void copy(void* /*to*/, const void* /*from*/, std::size_t /*bytes*/, GpuStream /*stream*/) override {}
     void run(const Operation& /*operation*/, GpuStream /*stream*/) override {}
 

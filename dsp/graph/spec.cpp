@@ -45,6 +45,8 @@ ResolvedStream fit_node(const StreamKind& kind, const Inputs& inputs) {
     info.channels = audio.channel_count();
     info.input_channels = audio.input_channels();
     info.is_mixed = !audio.mixed_from.empty();
+    info.lateness = info.slack;
+    info.extra_frames += (info.is_on_clock ? 2 : 1) * static_cast<int>(divide_up<std::int64_t>(info.slack, info.hop));
     if (inputs.source) allow_for_source(info, inputs.source->info);
 
     if (info.ignores_calibration || (kind.role() == Role::stage && !info.needs_calibration)) {

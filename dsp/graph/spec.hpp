@@ -106,6 +106,7 @@ struct StreamSpec {
     std::string steered_by{};      ///< An earlier stream, or empty.
     int expected_channels = 0;     ///< As many as its own keys speak of, if they do.
     bool is_kept = false;          ///< Its frames are wanted though it is not published.
+    bool is_half = false;
 };
 
 /// A stream or a stage, fitted to what reaches it.

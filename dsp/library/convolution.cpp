@@ -1,7 +1,7 @@
 #include "spectrad/convolution.hpp"
 
 #include "dsp/library/checks.hpp"
-#include "dsp/transforms/bank.hpp"
+#include "dsp/transforms/direct_bank.hpp"
 #include "dsp/transforms/strided_fft.hpp"
 
 namespace spectrad {
@@ -38,12 +38,19 @@ Dims packed(std::int64_t planes, std::int64_t rows, std::int64_t columns) {
     return packed_strides({1, planes, rows, columns}, planes * rows * columns);
 }
 
+using AnyBank = std::variant<Bank, DirectBank>;
+
+AnyBank make_bank(Processor& processor, const BankSpec& spec) {
+    if (DirectBank::suits(processor, spec)) return DirectBank{processor, spec};
+    return Bank{processor, spec};
+}
+
 }  // namespace
 
 template <typename Real>
 struct ConvolutionBank<Real>::Implementation {
     Implementation(Device device, const BankSpec& asked, bool has_rows)
-        : processor(processor_of(device)), spec(asked), is_2d(has_rows), bank(processor, spec) {}
+        : processor(processor_of(device)), spec(asked), is_2d(has_rows), bank(make_bank(processor, spec)) {}
 
     Shape with_size(Shape shape, std::int64_t rows, std::int64_t columns) const {
         if (is_2d) shape.push_back(rows);
@@ -54,7 +61,7 @@ struct ConvolutionBank<Real>::Implementation {
     Processor& processor;
     BankSpec spec;
     bool is_2d;
-    Bank bank;
+    AnyBank bank;
 };
 
 template <typename Real>
@@ -81,7 +88,7 @@ void ConvolutionBank<Real>::set_kernels(const Real* kernels, GpuStream stream) {
     BorrowedQueue queue{processor, stream};
     const Dims strides = packed(spec.channels, spec.rows.kernel, spec.columns.kernel);
     for (std::int64_t index = 0; index < spec.kernels; ++index) {
-        bank.set_kernel(queue, index, kernels + index * strides.item, strides);
+        std::visit([&](auto& own) { own.set_kernel(queue, index, kernels + index * strides.item, strides); }, bank);
     }
 }
 
@@ -92,8 +99,9 @@ void ConvolutionBank<Real>::run(const Real* input, Real* output, GpuStream strea
     require_memory(processor, "the output", output);
     if (input == output) throw std::invalid_argument("a convolution bank cannot run in place");
     BorrowedQueue queue{processor, stream};
-    bank.run(queue, input, packed(spec.channels, spec.rows.input, spec.columns.input), output,
-             packed(spec.kernels, spec.rows.count, spec.columns.count));
+    const Dims input_strides = packed(spec.channels, spec.rows.input, spec.columns.input);
+    const Dims output_strides = packed(spec.kernels, spec.rows.count, spec.columns.count);
+    std::visit([&](auto& own) { own.run(queue, input, input_strides, output, output_strides); }, bank);
 }
 
 template <typename Real>
@@ -110,13 +118,13 @@ Shape ConvolutionBank<Real>::output_shape() const {
 
 template <typename Real>
 Shape ConvolutionBank<Real>::fft_size() const {
-    const Shape size = implementation_->bank.fft_size();
+    const Shape size = Bank::fft_size(implementation_->spec);
     return implementation_->with_size({}, size.front(), size.back());
 }
 
 template <typename Real>
 std::size_t ConvolutionBank<Real>::workspace_bytes() const {
-    return implementation_->bank.bytes();
+    return std::visit([](const auto& bank) { return bank.bytes(); }, implementation_->bank);
 }
 
 template class ConvolutionBank<float>;

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 
 #ifdef __CUDACC__
 #define SPECTRAD_HOST_DEVICE __host__ __device__
@@ -31,6 +32,12 @@ struct alignas(8) Complex {
 
 SPECTRAD_HOST_DEVICE inline float norm(const Complex& value) {
     return value.re * value.re + value.im * value.im;
+}
+
+SPECTRAD_HOST_DEVICE inline int bits_of(float value) {
+    int bits = 0;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
 }
 
 /// One-sided spectra. A row is one channel of one frame.

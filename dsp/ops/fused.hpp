@@ -5,14 +5,32 @@
 
 namespace spectrad {
 
-constexpr bool is_fused_size(int fft_size) {
-    return fft_size >= 256 && fft_size <= 4096 && (fft_size & (fft_size - 1)) == 0;
+/// A larger frame is transformed in parts, and has neither its mean taken off nor a pre-emphasis of its own.
+constexpr int largest_team_fft = 2048;
+constexpr int part_size = 1024;
+
+constexpr bool is_fused_size(int fft_size, bool is_conditioned = false) {
+    const int largest = is_conditioned ? largest_team_fft : 16 * part_size;
+    return fft_size == 400 || (fft_size >= 256 && fft_size <= largest && (fft_size & (fft_size - 1)) == 0);
 }
 
 /// So many GPU threads share one transform.
 SPECTRAD_HOST_DEVICE constexpr int team_size(int fft_size) {
-    if (fft_size == 256) return 8;
-    return fft_size <= 1024 ? 16 : 32;
+    if (fft_size == 400) return 10;
+    if (fft_size <= 512) return 8;
+    return fft_size == 1024 ? 16 : 32;
+}
+
+/// How many factors `turned_fft` takes. A stage needs none that is −i times another.
+SPECTRAD_HOST_DEVICE constexpr int folded_turn_count(int size) {
+    int count = 0;
+    for (; size % 2 == 0; size /= 2) count += size % 4 == 0 ? size / 4 : size / 2;
+    return count + size - 1;
+}
+
+SPECTRAD_HOST_DEVICE constexpr int team_twiddle_count(int fft_size) {
+    return folded_turn_count(fft_size / 2 / team_size(fft_size)) * team_size(fft_size) +
+           fft_size / 2 / team_size(fft_size);
 }
 
 /// `ConditionOp`, a real FFT and the operations that finish its frames, with nothing in between going through memory.
@@ -25,7 +43,7 @@ struct FusedOp {
     bool removes_mean;
     float preemphasis;
     int fft_size;
-    const float* window;      ///< From `fused_window`.
+    const float* window;      ///< Padded to `fft_size`.
     const Complex* twiddles;  ///< From `fused_twiddles`.
     const void* family;       ///< Operations with the same one, unless that is null, differ in none of the above.
 

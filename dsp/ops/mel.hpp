@@ -3,6 +3,7 @@
 // What the front ends of speech models do on either side of the FFT.
 
 #include "dsp/ops/frame.hpp"
+#include "dsp/ops/values.hpp"
 
 namespace spectrad {
 
@@ -105,7 +106,7 @@ struct MelOp {
     float floor;
     float offset;
     float log_factor;  ///< Of the natural logarithm. 0 for no logarithm.
-    float* out;        ///< [count, bands]
+    FrameValues out;   ///< [count, bands]
 
     int rows() const { return count; }
     int columns() const { return bands; }
@@ -122,8 +123,12 @@ struct MelOp {
     }
 
     SPECTRAD_HOST_DEVICE void write(int row, int band, float sum) const {
-        out[static_cast<std::size_t>(row) * bands + band] =
-            log_factor != 0 ? log_factor * logf(fmaxf(sum, floor) + offset) : sum;
+#ifdef __CUDA_ARCH__
+        const float logarithm = __logf(fmaxf(sum, floor) + offset);
+#else
+        const float logarithm = log_factor != 0 ? logf(fmaxf(sum, floor) + offset) : 0;
+#endif
+        out.write(static_cast<std::size_t>(row) * bands + band, log_factor != 0 ? log_factor * logarithm : sum);
     }
 };
 

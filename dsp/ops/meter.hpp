@@ -2,41 +2,55 @@
 
 // A bank of band filters, each ending in a sum of squares. A row is one band of one channel.
 
+#include "dsp/ops/phasor.hpp"
 #include "dsp/ops/reduce.hpp"
 
 namespace spectrad {
 
+/// Windowed audio, and the window where audio was heard, which is what a constant leaks into each bin.
+struct HeardSpectra {
+    Spectra audio;
+    const Complex* window;
+
+    SPECTRAD_HOST_DEVICE float mean(int channel) const {
+        return fabsf(window[0].re) > 1e-20F ? audio.row(channel)[0].re / window[0].re : 0;
+    }
+};
+
 /// Each band's bins, weighted and padded, for an inverse FFT that is only as long as the band is wide.
 struct BandOp {
-    const Complex* spectra;  ///< [channels, stride]
-    int stride;
+    HeardSpectra spectra;
+    HeardSpectra longest;  ///< Of the whole frame. Its mean is taken out.
     int channels;
-    const Complex* window_spectrum;  ///< What a constant leaks into each bin, which is taken out again.
-    const float* corrections;        ///< [channels, stride], or null.
+    const float* corrections;  ///< Laid out as the spectra, or null.
+    float delay;               ///< Of the signals, in cycles of bin 1.
     int bands;
     const BinSpan* spans;  ///< A bin below 0 is the mirror of that above.
     const float* weights;
     int size;
-    Complex* out;
-    int out_stride;
+    Spectra out;
 
     int rows() const { return channels * bands; }
     int columns() const { return size; }
 
+    /// Of a bin that is no mirror, before it is weighted.
+    SPECTRAD_HOST_DEVICE Complex cleared(int channel, int bin, float mean) const {
+        return spectra.audio.row(channel)[bin] - mean * spectra.window[bin];
+    }
+
     SPECTRAD_HOST_DEVICE void apply(int row, int index) const {
         const BinSpan span = spans[row % bands];
+        const int channel = row / bands;
         Complex result{0, 0};
         if (index < span.count) {
-            const bool is_mirror = span.first + index < 0;
-            const int bin = is_mirror ? -span.first - index : span.first + index;
-            const std::size_t start = static_cast<std::size_t>(row / bands) * stride;
-            const float mean = spectra[start].re / window_spectrum[0].re;
-            const float gain =
-                weights[span.weights_at + index] * (corrections != nullptr ? corrections[start + bin] : 1);
-            result = {(spectra[start + bin].re - mean * window_spectrum[bin].re) * gain,
-                      (spectra[start + bin].im - mean * window_spectrum[bin].im) * (is_mirror ? -gain : gain)};
+            const int bin = abs(span.first + index);
+            result = weights[span.weights_at + index] * cleared(channel, bin, longest.mean(channel));
+            if (corrections != nullptr)
+                result = corrections[static_cast<std::size_t>(channel) * spectra.audio.stride + bin] * result;
+            if (delay != 0) result = result * phasor(-delay * static_cast<float>(index));
+            if (span.first + index < 0) result = conjugate(result);
         }
-        out[static_cast<std::size_t>(row) * out_stride + index] = result;
+        out.row(row)[index] = result;
     }
 };
 
@@ -60,14 +74,18 @@ struct EnergyOp {
 
     SPECTRAD_HOST_DEVICE void apply(int row, int share) const {
         const Complex* signal = signals + static_cast<std::size_t>(row) * stride;
-        const auto first = static_cast<int>(from);
-        const auto last = static_cast<int>(to);
-        const int each = divide_up(last - first, int{energy_shares});
         float sum = 0;
-        for (int index = first + 1 + share * each; index < last && index <= first + (share + 1) * each; ++index) {
+        for (int index = static_cast<int>(from) + 1 + share; index < static_cast<int>(to); index += energy_shares) {
             sum += norm(signal[index]);
         }
-        double energy = sum;
+        add(row, share, sum);
+    }
+
+    /// The first share has the two values at the ends too.
+    SPECTRAD_HOST_DEVICE void add(int row, int share, double energy) const {
+        const Complex* signal = signals + static_cast<std::size_t>(row) * stride;
+        const auto first = static_cast<int>(from);
+        const auto last = static_cast<int>(to);
         if (share == 0) {
             energy += (fmin(to, first + 1.0) - from) * norm(signal[first]);
             if (last > first) energy += (to - last) * norm(signal[last]);

@@ -14,6 +14,8 @@ struct MultiplyOp {
     std::int64_t outputs;
     std::int64_t terms;
     const void* weights;
+    std::int64_t weight_step;  ///< In spectra, from one output's to the next's.
+    const void* addends;       ///< Null, or what the sums start from, laid out as they are.
     void* out;
 
     /// A ring of spectra. An item's terms are consecutive ones, from `first_input` + item · `input_step`.
@@ -30,12 +32,11 @@ struct MultiplyOp {
 
     template <typename Real>
     SPECTRAD_HOST_DEVICE const Pair<Real>* weight(std::int64_t output, std::int64_t term) const {
-        return static_cast<const Pair<Real>*>(weights) + (output * terms + term) * stride;
+        return static_cast<const Pair<Real>*>(weights) + (output * weight_step + term) * stride;
     }
 
-    template <typename Real>
-    SPECTRAD_HOST_DEVICE Pair<Real>* result(std::int64_t item, std::int64_t output) const {
-        return static_cast<Pair<Real>*>(out) + (item * outputs + output) * stride;
+    SPECTRAD_HOST_DEVICE std::int64_t result_at(std::int64_t item, std::int64_t output) const {
+        return (item * outputs + output) * stride;
     }
 };
 

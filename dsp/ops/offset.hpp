@@ -53,6 +53,12 @@ struct Ends {
     const float* after;  ///< Null for silence.
 
     SPECTRAD_HOST_DEVICE float after_end(int channel) const { return after != nullptr ? after[channel] : 0.0F; }
+
+    SPECTRAD_HOST_DEVICE float value(const RingSlice& audio, int channel, int sample) const {
+        if (sample < begin) return before[channel];
+        if (sample >= end) return after_end(channel);
+        return audio.ring.row(audio.rows[channel])[audio.ring.wrap(audio.position + sample)];
+    }
 };
 
 /// A stretch of audio that reaches past its ends, as a plain row for each channel.
@@ -67,11 +73,7 @@ struct ExtendOp {
     int columns() const { return samples; }
 
     SPECTRAD_HOST_DEVICE void apply(int channel, int sample) const {
-        float value = sample < ends.begin ? ends.before[channel] : ends.after_end(channel);
-        if (sample >= ends.begin && sample < ends.end) {
-            value = audio.ring.row(audio.rows[channel])[audio.ring.wrap(audio.position + sample)];
-        }
-        out[static_cast<std::size_t>(channel) * out_stride + sample] = value;
+        out[static_cast<std::size_t>(channel) * out_stride + sample] = ends.value(audio, channel, sample);
     }
 };
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "dsp/ops/common.hpp"
-#include "dsp/ops/copy.hpp"
 
 namespace spectrad {
 
@@ -13,11 +12,13 @@ struct PlanesOp {
     const Complex* spectra;  ///< [items, planes], or [items] if there are weights.
     const Complex* weights;  ///< Null, or [planes] of spectra that each item's is first multiplied by.
     std::int64_t stride;     ///< From one spectrum to the next, in both.
+    int items;
+    int planes;
     int first_row;
     int first_column;
-    float* out;
-    Dims size;
-    Dims strides;
+    int kept_rows;
+    int kept_columns;
+    float* out;  ///< [items, planes, kept_rows, kept_columns]
 };
 
 }  // namespace spectrad

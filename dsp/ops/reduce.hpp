@@ -1,6 +1,6 @@
 #pragma once
 
-#include "dsp/ops/common.hpp"
+#include "dsp/ops/values.hpp"
 
 namespace spectrad {
 
@@ -8,7 +8,11 @@ enum class Output { db, power, magnitude, complex };
 enum class AverageMode { mean, max };
 
 SPECTRAD_HOST_DEVICE inline float power_db(float power) {
+#ifdef __CUDA_ARCH__
+    return fmaxf(3.01029996F * __log2f(power), -200);  // As near as log10f, in a tenth of the instructions.
+#else
     return 10.0F * log10f(power > 1e-20F ? power : 1e-20F);
+#endif
 }
 
 /// Unscaled spectra into finished frames: select bins, scale, and convert.
@@ -22,7 +26,7 @@ struct ReduceOp {
     int gains_stride;         ///< From one channel's to the next, which may be 0.
     const float* offsets_db;  ///< Added to `Output::db`, per channel.
     Output output;
-    float* out;  ///< [frames, channels, bins], of pairs for `Output::complex`.
+    FrameValues out;  ///< [frames, channels, bins], of pairs for `Output::complex`.
 
     /// A row is one channel of one frame.
     SPECTRAD_HOST_DEVICE Complex scaled(std::size_t row, int channel, int bin) const {
@@ -44,10 +48,10 @@ struct ReduceOp {
         const std::size_t index = row * bins + bin;
         if (output == Output::complex) {
             const Complex value = scaled(row, channel, bin);
-            out[2 * index] = value.re;
-            out[2 * index + 1] = value.im;
+            out.write(2 * index, value.re);
+            out.write(2 * index + 1, value.im);
         } else {
-            out[index] = from_power(power(row, channel, bin), channel);
+            out.write(index, from_power(power(row, channel, bin), channel));
         }
     }
 };
@@ -65,7 +69,7 @@ struct AverageOp {
 
     SPECTRAD_HOST_DEVICE void apply(int channel, int bin) const {
         const std::size_t cell = static_cast<std::size_t>(channel) * reduce.bins + bin;
-        float* out = reduce.out + cell;
+        std::size_t index = cell;
         int count = gathered;
         double total = count == 0 ? 0.0 : carry[cell];
         for (int frame = 0; frame < reduce.frames; ++frame) {
@@ -73,8 +77,9 @@ struct AverageOp {
                 reduce.power(static_cast<std::size_t>(frame) * reduce.channels + channel, channel, bin);
             total = mode == AverageMode::mean ? total + power : fmax(total, power);
             if (++count < length) continue;
-            *out = reduce.from_power(static_cast<float>(mode == AverageMode::mean ? total / length : total), channel);
-            out += static_cast<std::size_t>(reduce.channels) * reduce.bins;
+            const auto result = static_cast<float>(mode == AverageMode::mean ? total / length : total);
+            reduce.out.write(index, reduce.from_power(result, channel));
+            index += static_cast<std::size_t>(reduce.channels) * reduce.bins;
             count = 0;
             total = 0.0;
         }

@@ -30,25 +30,33 @@ SPECTRAD_HOST_DEVICE constexpr float spline_weight(int tap, int power) {
                               (tap < 1 ? 15 * spline_term(power, edge - 2) : 0));
 }
 
-/// Two values that lie equally far from the middle have the same weights, but for the sign of the odd powers.
-template <int tap>
-SPECTRAD_HOST_DEVICE void add_taps(float square, float before, float after, float& even, float& odd) {
-    // NOLINTNEXTLINE(*-avoid-c-arrays): a kernel cannot index a std::array.
-    constexpr float weights[] = {spline_weight(tap, 0), spline_weight(tap, 1), spline_weight(tap, 2),
-                                 spline_weight(tap, 3), spline_weight(tap, 4), spline_weight(tap, 5)};
-    even += (after + before) * (weights[0] + square * (weights[2] + square * weights[4]));
-    odd += (after - before) * (weights[1] + square * (weights[3] + square * weights[5]));
-}
+/// The spline between the middle two of six values, as a polynomial.
+struct SplinePiece {
+    float terms[6];  // NOLINT(*-avoid-c-arrays): a kernel cannot index a std::array.
 
-/// At `t` from the middle of six values.
-template <typename Value>
-SPECTRAD_HOST_DEVICE float read_spline(float t, Value value) {
-    float even = 0;
-    float odd = 0;
-    add_taps<2>(t * t, value(0), value(5), even, odd);
-    add_taps<1>(t * t, value(1), value(4), even, odd);
-    add_taps<0>(t * t, value(2), value(3), even, odd);
-    return even + t * odd;
-}
+    template <typename Value>
+    SPECTRAD_HOST_DEVICE static SplinePiece of(Value value) {
+        SplinePiece piece{};
+        piece.add_taps<2>(value(0), value(5));
+        piece.add_taps<1>(value(1), value(4));
+        piece.add_taps<0>(value(2), value(3));
+        return piece;
+    }
+
+    /// At `t` from the middle.
+    SPECTRAD_HOST_DEVICE float at(float t) const {
+        return terms[0] + t * (terms[1] + t * (terms[2] + t * (terms[3] + t * (terms[4] + t * terms[5]))));
+    }
+
+    /// Two values that lie equally far from the middle have the same weights, but for the sign of the odd powers.
+    template <int tap>
+    SPECTRAD_HOST_DEVICE void add_taps(float before, float after) {
+        // NOLINTNEXTLINE(*-avoid-c-arrays)
+        constexpr float weights[] = {spline_weight(tap, 0), spline_weight(tap, 1), spline_weight(tap, 2),
+                                     spline_weight(tap, 3), spline_weight(tap, 4), spline_weight(tap, 5)};
+        for (int power = 0; power < 6; ++power)
+            terms[power] += weights[power] * (power % 2 == 0 ? after + before : after - before);
+    }
+};
 
 }  // namespace spectrad

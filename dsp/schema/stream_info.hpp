@@ -49,6 +49,8 @@ struct StreamInfo {
     std::string unit;
     std::string weighting;  ///< `A`, `C` or `Z`, if all of its values are levels with that.
     bool is_complex = false;
+    bool is_squared = false;   ///< Its values are powers, whose range is too wide for float16.
+    std::string needs_floats;  ///< Why float16 would not do at all, if so.
     std::vector<Axis> axes;
     std::vector<Column> columns;
     std::vector<Combine> combine;  ///< For each place on the last axis or for all, where the unit does not tell.
@@ -65,14 +67,17 @@ struct StreamInfo {
     bool is_on_clock = false;
     std::int64_t end_padding = 0;  ///< How far past the end of the input a frame may lie.
 
-    int history = 0;         ///< How much before a batch it may read: samples of audio, or frames of its source.
-    int extra_frames = 0;    ///< How many more frames than its samples account for a batch may give.
-    int frames_per_hop = 1;  ///< At most.
-    int settling = 0;        ///< How many samples pass before it does all of its work.
-    int longest_step = 0;    ///< For about how many samples of time it may compute in one go.
-    bool can_fuse = false;   ///< Its frames come of an FFT whose size the fused kernel has.
+    int history = 0;                ///< How much before a batch it may read: samples of audio, or frames of its source.
+    int extra_frames = 0;           ///< How many more frames than its samples account for a batch may give.
+    int frames_per_hop = 1;         ///< At most.
+    int settling = 0;               ///< How many samples pass before it does all of its work.
+    int longest_step = 0;           ///< For about how many samples of time it may compute in one go.
+    bool can_fuse = false;          ///< Its frames come of an FFT whose size the fused kernel has.
+    bool can_write_halves = false;  ///< It asks for its room by `add_values`.
     bool ignores_calibration = false;  ///< It is given what it reads uncalibrated, so a new calibration leaves it be.
     bool needs_calibration = false;    ///< Of a stage, which otherwise only passes it on.
+    /// Of an analyzer whose work comes in bursts: by how many samples it may fall behind on a thread of its own.
+    int slack = 0;
     /// Of a slow host node, which then has a thread of its own: by how many frames it may fall behind a live source.
     int backlog = 0;
     /// Of a host node that steers others: how long after it is complete a frame takes effect.
@@ -87,9 +92,10 @@ struct StreamInfo {
     int channels = 0;
     std::vector<int> input_channels;  ///< Those that feed it.
     bool is_published = true;         ///< Otherwise it is delivered only to be stored, or to be cut into clips.
+    bool is_half = false;             ///< It is delivered as float16. Nodes that read it get floats.
     bool is_mixed = false;            ///< Each of its channels is a mix of those.
     int batches_at_once = 1;          ///< How many batches' frames it may give in one, as a slow node catches up.
-    std::int64_t lateness = 0;        ///< By about how many samples slow nodes may hold its frames back.
+    std::int64_t lateness = 0;        ///< By about how many samples slow nodes and slack may hold its frames back.
 
     int revision = 0;  ///< Among the streams that have had this name, for whoever runs one plan after another.
 
@@ -117,7 +123,7 @@ struct StreamInfo {
         for (const Axis& each : axes) floats *= each.size;
         return floats;
     }
-    std::size_t frame_bytes() const { return frame_floats() * sizeof(float); }
+    std::size_t frame_bytes() const { return frame_floats() * (is_half ? 2 : sizeof(float)); }
     double frames_per_second() const { return rate_hz / static_cast<double>(hop); }
 
     /// The shortest input that gives a frame.

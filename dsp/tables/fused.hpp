@@ -8,14 +8,8 @@
 
 namespace spectrad {
 
-/// Halved, which spares the real FFT a step, and padded to `fft_size`.
-std::vector<double> fused_window(std::vector<double> window, int fft_size);
-
-constexpr int fused_twiddle_count(int fft_size) {
-    return fft_size / 2 + fft_size / 4;
-}
-
-/// Those between the two passes, and then those that untangle the real spectrum.
+/// Those of a team's second pass, and those that untangle its real rows. For a frame in parts, these are a part's, and
+/// those that join the parts follow.
 std::vector<Complex> fused_twiddles(int fft_size);
 
 }  // namespace spectrad

@@ -119,7 +119,7 @@ void Bank::run(Queue& queue, const void* input, const Dims& input_strides, void*
                          input_strides, items);
         char* part = static_cast<char*>(output) + first * output_strides.item * real_bytes_;
         if (inverts_planes_) {
-            write_planes(queue, part, output_strides, items);
+            write_planes(queue, part, items);
         } else {
             multiply(queue, items);
             write_outputs(queue, part, output_strides, items, spec_.rows.count);
@@ -165,6 +165,8 @@ void Bank::run_stored(Queue& queue, std::int64_t position, std::int64_t rows, vo
                          .outputs = spec_.kernels,
                          .terms = layout_.kernel_signals,
                          .weights = weights_.get(),
+                         .weight_step = layout_.kernel_signals,
+                         .addends = nullptr,
                          .out = products(),
                          .inputs = stored_rows_.get(),
                          .input_count = spec_.rows.input * spec_.channels,
@@ -219,6 +221,8 @@ void Bank::multiply(Queue& queue, std::int64_t items) {
                        .outputs = spec_.kernels,
                        .terms = layout_.kernel_signals,
                        .weights = weights_.get(),
+                       .weight_step = layout_.kernel_signals,
+                       .addends = nullptr,
                        .out = static_cast<char*>(products()) + 2 * real_bytes_ * stride * layout_.output_signals * item,
                        .inputs = forward_.out().data,
                        .input_count = items * layout_.input_signals,
@@ -242,7 +246,7 @@ void Bank::write_outputs(Queue& queue, void* output, const Dims& strides, std::i
                      .strides = strides});
 }
 
-void Bank::write_planes(Queue& queue, void* output, const Dims& strides, std::int64_t items) {
+void Bank::write_planes(Queue& queue, void* output, std::int64_t items) {
     const bool sums = product_bytes_ > 0;
     if (sums) multiply(queue, items);
     queue.run(PlanesOp{.rows = static_cast<int>(layout_.rows),
@@ -250,11 +254,13 @@ void Bank::write_planes(Queue& queue, void* output, const Dims& strides, std::in
                        .spectra = static_cast<const Complex*>(sums ? products() : forward_.out().data),
                        .weights = sums ? nullptr : static_cast<const Complex*>(weights_.get()),
                        .stride = forward_.out().stride,
+                       .items = static_cast<int>(items),
+                       .planes = static_cast<int>(spec_.kernels),
                        .first_row = static_cast<int>(spec_.rows.first),
                        .first_column = static_cast<int>(spec_.columns.first),
-                       .out = static_cast<float*>(output),
-                       .size = Dims{items, spec_.kernels, spec_.rows.count, spec_.columns.count},
-                       .strides = strides});
+                       .kept_rows = static_cast<int>(spec_.rows.count),
+                       .kept_columns = static_cast<int>(spec_.columns.count),
+                       .out = static_cast<float*>(output)});
 }
 
 }  // namespace spectrad

@@ -29,8 +29,9 @@ struct BankSpec {
     bool slides = false;
 };
 
-/// The 2-D convolution bank behind the library's, and behind `match`. Its arrays have any strides. Items are inputs or
-/// kernels, and planes are channels or, in the output, kernels.
+/// The 2-D convolution bank behind the library's, and behind `match`. Its arrays have any strides, but for the output
+/// of one that is not `by_rows`, which is packed. Items are inputs or kernels, and planes are channels or, in the
+/// output, kernels.
 class Bank {
 public:
     /// Its kernels are zeros at first.
@@ -46,7 +47,7 @@ public:
     void run_stored(Queue& queue, std::int64_t position, std::int64_t rows, void* output, const Dims& strides);
 
     /// Rows and columns.
-    Shape fft_size() const { return {layout_.rows, layout_.columns}; }
+    static Shape fft_size(const BankSpec& spec) { return {Layout{spec}.rows, Layout{spec}.columns}; }
     std::size_t bytes() const;
 
 private:
@@ -75,7 +76,7 @@ private:
     void write_outputs(Queue& queue, void* output, const Dims& strides, std::int64_t items, std::int64_t rows);
 
     /// In place of both, where the processor `inverts_planes`.
-    void write_planes(Queue& queue, void* output, const Dims& strides, std::int64_t items);
+    void write_planes(Queue& queue, void* output, std::int64_t items);
 
     BankSpec spec_;
     Layout layout_;

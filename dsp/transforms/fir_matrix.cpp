@@ -14,16 +14,20 @@ int fir_block_samples(int taps, int batch_samples) {
         next_fast_size(std::clamp(std::min(batch_samples, std::max(taps, worth_a_launch)), least, most)));
 }
 
+constexpr int blocks_ahead = 4;
+
 }  // namespace
 
 FirMatrix::FirMatrix(Processor& processor, const FirSize& size, int batch_samples)
     : size_(size),
       block_(fir_block_samples(size.taps, batch_samples)),
       partitions_(divide_up(size.taps, block_)),
+      head_(partitions_ >= 3 * blocks_ahead ? blocks_ahead : partitions_),
       forward_(processor, {FftKind::rfft, Precision::float32, {std::int64_t{2} * block_}}, {size.inputs}),
       inverse_(processor, {FftKind::irfft, Precision::float32, {std::int64_t{2} * block_}}, {size.rows()}),
       weights_(processor, forward_.out().stride * size.inputs * partitions_ * size.outputs),
       delay_line_(processor, forward_.out().stride * size.inputs * partitions_),
+      tails_(processor, head_ < partitions_ ? forward_.out().stride * size.rows() * 2 * (head_ + 1) : 0),
       ones_(processor, std::vector<float>(std::size_t{2} * block_, 1.0F)),
       silence_(processor, size.inputs),
       before_(silence_.data()) {}
@@ -50,7 +54,7 @@ void FirMatrix::restart(const float* before) {
     before_ = before;
     after_ = nullptr;
     past_end_ = 0;
-    filled_ = 0;
+    filled_ = shares_ = 0;
     is_first_block_ = true;
 }
 
@@ -64,6 +68,42 @@ void FirMatrix::forget(Queue& queue) {
     queue.run(forward_.op(size_.inputs));
     const std::int64_t floats = 2 * forward_.out().stride * size_.inputs;
     queue.run(copy_rows(forward_.out().as<float>(), 0, &delay_line_.data()->re, floats, partitions_, floats));
+    for (int block = 1; block < head_; ++block) add_share_of_tail(queue);
+}
+
+Complex* FirMatrix::tail_sums(int block) const {
+    if (head_ == partitions_) return nullptr;
+    return tails_.data() + forward_.out().stride * size_.rows() * (shares_ % 2 * (head_ + 1) + block);
+}
+
+/// The oldest block comes first, so a response that decays is summed from its smallest terms up.
+MultiplyOp FirMatrix::product(int first, int partitions, int blocks, const Complex* addends, void* out) const {
+    const std::int64_t summed = size_.sums_inputs ? size_.inputs : 1;
+    // Inputs that are kept apart lie side by side, like one long spectrum.
+    const std::int64_t long_stride = forward_.out().stride * (size_.inputs / summed);
+    return {.precision = Precision::float32,
+            .bins = long_stride - forward_.out().stride + block_ + 1,
+            .stride = long_stride,
+            .items = blocks,
+            .outputs = size_.outputs,
+            .terms = partitions * summed,
+            .weights = spectra(weights_, first),
+            .weight_step = partitions_ * summed,
+            .addends = addends,
+            .out = out,
+            .inputs = delay_line_.data(),
+            .input_count = partitions_ * summed,
+            .first_input = (slot_ + 1 + first) % partitions_ * summed,
+            .input_step = summed};
+}
+
+void FirMatrix::add_share_of_tail(Queue& queue) {
+    if (head_ == partitions_) return;
+    const auto start_of = [this](int share) { return (partitions_ - head_) * share / head_; };
+    const int share = shares_ % head_;
+    const Complex* earlier = tail_sums(1);
+    shares_ = (shares_ + 1) % (2 * head_);
+    queue.run(product(start_of(share), start_of(share + 1) - start_of(share), head_, earlier, tail_sums(0)));
 }
 
 void FirMatrix::convolve(Queue& queue, RingSlice in, int samples) {
@@ -90,24 +130,8 @@ void FirMatrix::convolve(Queue& queue, RingSlice in, int samples) {
     fft.out = spectra(delay_line_, slot_);
     queue.run(fft);
 
-    // The oldest block comes first, so a response that decays is summed from its smallest terms up.
-    const std::int64_t summed = size_.sums_inputs ? size_.inputs : 1;
-    const std::int64_t terms = partitions_ * summed;
-    const std::int64_t oldest = (slot_ + 1) % partitions_ * summed;
-    // Inputs that are kept apart lie side by side, like one long spectrum.
-    const std::int64_t long_stride = forward_.out().stride * (size_.inputs / summed);
-    queue.run(MultiplyOp{.precision = Precision::float32,
-                         .bins = long_stride - forward_.out().stride + block_ + 1,
-                         .stride = long_stride,
-                         .items = 1,
-                         .outputs = size_.outputs,
-                         .terms = terms,
-                         .weights = weights_.data(),
-                         .out = inverse_.in().data,
-                         .inputs = delay_line_.data(),
-                         .input_count = terms,
-                         .first_input = oldest,
-                         .input_step = 0});
+    if (filled_ == 0) add_share_of_tail(queue);
+    queue.run(product(partitions_ - head_, head_, 1, tail_sums(0), inverse_.in().data));
     queue.run(inverse_.op(size_.rows()));
 }
 

@@ -16,6 +16,9 @@ struct FirSize {
 
 /// Each output is the sum of every input through a response of its own, by uniformly partitioned overlap-save.
 /// A block that is only partly filled is computed as far as it goes, so no sample waits for a later one.
+///
+/// Reading the weights is most of the work. But the tail of a long response meets only blocks that are over, so one
+/// reading of it can serve the next few. Each block reads a share of the tail, and adds that to each of their sums.
 class FirMatrix {
 public:
     /// Its responses are zeros at first, and the inputs have been silent. Blocks are sized to suit the batch.
@@ -43,6 +46,11 @@ private:
     /// The spectra of one block or partition, a row for each input.
     Complex* spectra(const DeviceArray<Complex>& array, std::int64_t index) const;
 
+    Complex* tail_sums(int block) const;
+    /// Of so many partitions from `first` on, counted from the last, for the current block and those after it.
+    MultiplyOp product(int first, int partitions, int blocks, const Complex* addends, void* out) const;
+    void add_share_of_tail(Queue& queue);
+
     /// Fills the delay line with what came before the start.
     void forget(Queue& queue);
     /// The next samples of the current block, which start at the slice's position.
@@ -51,12 +59,16 @@ private:
     FirSize size_;
     int block_;
     int partitions_;
+    int head_;  ///< So many partitions are not of the tail.
     StagedFft forward_;
     StagedFft inverse_;
     DeviceArray<Complex> weights_;     ///< [outputs, partitions, inputs], the last partition first.
     DeviceArray<Complex> delay_line_;  ///< [partitions, inputs], a ring of the latest blocks.
-    DeviceArray<float> ones_;          ///< The window of a frame.
-    DeviceArray<float> silence_;       ///< A zero for each input.
+    /// Twice [head + 1, rows]: what the tail has given the next blocks, and then zeros. The two are written in turn.
+    DeviceArray<Complex> tails_;
+    int shares_ = 0;              ///< Of the tail that have been added, up to twice the head.
+    DeviceArray<float> ones_;     ///< The window of a frame.
+    DeviceArray<float> silence_;  ///< A zero for each input.
     const float* before_;
     const float* after_ = nullptr;  ///< Null until the input ends.
     int slot_ = 0;                  ///< Of the current block, in the delay line.

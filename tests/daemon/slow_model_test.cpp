@@ -56,8 +56,9 @@ protected:
     }
 
     void hear(bool is_last = false, bool is_live = true) {
+        graph->set_live(is_live);
         graph->submit(0, *slot, std::exchange(next_sample, next_sample + 100), 100, is_last);
-        take(graph->collect(0, is_live));
+        take(graph->collect(0));
     }
 
     void take(const BatchResult& result) {

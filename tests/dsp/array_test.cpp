@@ -94,6 +94,7 @@ TEST_P(Arrays, MapAsTheDefinitionSays) {
     for (const Case& test :
          {Case{"evenly spaced windows", scattered(dice, 9), 1536, 512},
           Case{"more windows than are summed at once, unevenly spaced", scattered(dice, 3), 9008, 512},
+          Case{"more pairs than rows of sums", scattered(dice, 24), 512, 512},
           Case{"lags of half a window", {{{0, 0, 0}, {0.85, 0, 0}, {0.4, 0.1, 0}}}, 80, 80}}) {
         const DirectionSpec spec{test.geometry, 15, {0}, 300, 4000, test.samples / 16.0};
         const reference::Audio audio = reference::play(reference::comb(130, 280, 4020, 1), 16000, test.samples,

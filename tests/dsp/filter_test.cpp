@@ -54,6 +54,24 @@ TEST_P(Filters, TakeBatchesOfOneSampleOrOfManyBlocks) {
     }
 }
 
+TEST_P(Filters, OfManyPartitionsAreTheSameThoughTheirTailsAreSummedAhead) {
+    for (const int batch_samples : {64, 50, 23}) {
+        Dice dice{static_cast<unsigned>(batch_samples)};
+        const reference::Audio audio = reference::noise(5000, 3, 24, 1);
+        const int taps = 64 * dice.roll(12, 19) - dice.roll(0, 63);
+        std::vector<Clip> responses;
+        for (unsigned seed = 0; seed < 5; ++seed)
+            responses.push_back(reference::clip_of(reference::noise(taps, 3, 24, seed), 0, taps));
+        const FilterSpec spec{Clips{responses}};
+        std::vector<Piece> pieces = even_pieces(0, 5000, batch_samples);
+        pieces.erase(pieces.begin() + 2500 / batch_samples);
+        const GraphRun run = run_graph(backend(), plan_of(audio, {{"f", spec}}), audio, pieces);
+        for (const Piece& piece : unbroken_runs(pieces)) {
+            EXPECT_LE(filter_error(run.streams[0], spec, audio, piece), filter_tolerance) << batch_samples;
+        }
+    }
+}
+
 TEST_P(Filters, HoldOnlyTheirFirst20MsAndGiveUpThoseBeforeAGap) {
     Dice dice{4};
     const reference::Audio audio = reference::noise(480, 1, 24, 4);

@@ -2,6 +2,7 @@
 
 #include "dsp/nodes/bands/bands.hpp"
 #include "dsp/nodes/spectrum/spectrum.hpp"
+#include "dsp/reference/fft.hpp"
 #include "dsp/reference/tones.hpp"
 #include "tests/support/backends.hpp"
 #include "tests/support/dice.hpp"
@@ -112,6 +113,32 @@ TEST_P(Levels, ACalibratedSineReadsRightInItsBandAndBandsSumToTheLevel) {
             }
             EXPECT_NEAR(10 * std::log10(power), full_scale[channel], sine_tolerance_db) << fraction;
             EXPECT_NEAR(run.streams[1].begin()->second.at(channel), full_scale[channel], sine_tolerance_db);
+        }
+    }
+}
+
+TEST_P(Levels, ShortIntervalsReadWhatEachFilterGivesOfTheWholeRecording) {
+    constexpr int samples = 1 << 14;
+    const reference::Audio audio{16000, 1, reference::noise(samples, 1, 24, 1).values};
+    const reference::Values spectrum = reference::fft({audio.values.begin(), audio.values.end()});
+    // Low bands are measured on every so many samples, of which the second interval holds no whole number.
+    for (const int hop : {320, 403}) {
+        const GraphPlan plan = plan_of(audio, {{"s", BandsSpec{3, Weighting::z, 100, 6300, {hop / 16.0}}}});
+        const Frames frames = run_graph(backend(), plan, audio, even_pieces(0, samples, 500)).streams[0];
+        const StreamInfo& info = plan.streams[0].info;
+        for (int band = 0; band < info.axes.back().size; ++band) {
+            const Band filter = octave_band(3, info.axes.back().at(band));
+            reference::Values kept(samples);
+            for (int bin = 0; bin < samples / 2; ++bin)
+                kept[bin] = std::conj(spectrum[bin]) * filter.gain(16000.0 * bin / samples);
+            const reference::Values envelope = reference::fft(kept);
+            for (auto frame = frames.lower_bound(0); frame->first + info.span < samples; ++frame) {
+                const auto first = envelope.begin() + frame->first - info.first_sample;
+                double energy = 0;
+                for (auto value = first; value != first + hop; ++value) energy += std::norm(*value * (2.0 / samples));
+                // An envelope is summed at twice its bandwidth or more, and so errs a little at an interval's ends.
+                EXPECT_NEAR(frame->second[band], 10 * std::log10(energy / hop), 0.15) << hop << ", band " << band;
+            }
         }
     }
 }

@@ -160,11 +160,12 @@ TEST_P(Ports, ASlowNodeBehindALiveInputFallsBehindAloneAndThenSkipsToTheNewest) 
     Graph graph{backend(), plan, batch};
     const std::unique_ptr<SharedBuffer> slot = backend().share(plan.input.sample_bytes() * batch);
     std::array<Frames, 2> frames;
+    graph.set_live(true);
     std::unique_lock held{turnstile};
     for (int index = 0; index < 50; ++index) {
         if (index == 49) held.unlock();
         graph.submit(0, *slot, std::int64_t{batch} * index, batch, /*is_last=*/index == 49);
-        const BatchResult& result = graph.collect(0, /*is_live=*/true);
+        const BatchResult& result = graph.collect(0);
         for (const int stream : {0, 1})
             add_frames(frames.at(stream), plan.streams[stream].info, result.streams[stream]);
     }

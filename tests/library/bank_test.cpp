@@ -42,9 +42,25 @@ void expect_right_in_every_form(Device device, Precision precision, const Shape&
     }
 }
 
+// A GPU sums floats directly where a result has up to 80 terms, or fewer if its kernels come in no eights.
+TEST_P(Devices, ConvolveWithSmallKernels) {
+    for (const auto& [input_size, kernel_size] : std::vector<std::pair<Shape, Shape>>{
+             {{50}, {7}}, {{49}, {8}}, {{9, 14}, {2, 3}}, {{30, 41}, {1, 12}}, {{2, 3}, {4, 3}}}) {
+        for (const BankRequest& request :
+             in_every_form({device(), Precision::float32, input_size, kernel_size, {7, 2, 11}})) {
+            expect_right(request, {true, true});
+        }
+    }
+}
+
+TEST_P(Gpus, ConvolveWithSmallKernelsWithoutStagingAnything) {
+    EXPECT_EQ(bank_workspace({device(), Precision::float32, {28, 28}, {5, 5}, {1, 1, 48}}, 500),
+              sizeof(float) * 48 * 25);
+}
+
 TEST_P(Devices, ConvolveInOneDimension) {
-    expect_right_in_every_form(device(), Precision::float32, {50}, {7});
-    expect_right_in_every_form(device(), Precision::float32, {49}, {8});
+    expect_right_in_every_form(device(), Precision::float32, {50}, {27});
+    expect_right_in_every_form(device(), Precision::float32, {49}, {28});
 }
 
 TEST_P(Devices, ConvolveInOneDimensionInFloat64) {
@@ -83,9 +99,9 @@ TEST_P(Devices, ConvolveWithAKernelLongerThanTheInputUnlessValid) {
 TEST_P(Devices, ConvolveAnyNumberOfInputsWithAnyNumberOfKernels) {
     // The GPU multiplies in tiles of 4 by 4 where it can, so these are below, at and past a tile.
     for (const Precision precision : {Precision::float32, Precision::float64}) {
-        for (const BankOptions& counts :
-             std::vector<BankOptions>{{1, 1, 1}, {3, 2, 9}, {9, 2, 3}, {4, 1, 4}, {13, 5, 6}}) {
-            expect_right({device(), precision, {20}, {5}, counts});
+        for (const BankOptions& counts : std::vector<BankOptions>{
+                 {1, 1, 1}, {3, 2, 9}, {9, 2, 3}, {4, 1, 4}, {13, 5, 6}, {5, 70, 5}, {130, 70, 9}}) {
+            expect_right({device(), precision, {20}, {85}, counts});
         }
     }
 }
@@ -118,8 +134,8 @@ TEST_P(Devices, ConvolvePlanesOf32To128Points) {
                 const std::int64_t channels = mode == ConvolutionMode::same ? 1 : 2;
                 const BankRequest request{device(),
                                           Precision::float32,
-                                          {rows - 2, columns - 3},
-                                          {3, 4},
+                                          {rows - 5, columns - 6},
+                                          {6, 7},
                                           {2, channels, 3, mode, rows == columns}};
                 Array kernels = request.kernel_array();
                 kernels.write(Values(element_count(request.kernel_shape())));
@@ -130,18 +146,18 @@ TEST_P(Devices, ConvolvePlanesOf32To128Points) {
             }
         }
     }
-    expect_right_in_every_form(device(), Precision::float32, {29, 30}, {4, 3});
+    expect_right_in_every_form(device(), Precision::float32, {27, 28}, {6, 5});
 }
 
 TEST_P(Gpus, ConvolvePlanesOfOneChannelWithoutStagingTheOutputs) {
-    const BankRequest request{device(), Precision::float32, {30, 30}, {3, 3}, {1, 1, 50}};
+    const BankRequest request{device(), Precision::float32, {24, 24}, {9, 9}, {1, 1, 50}};
     EXPECT_LT(bank_workspace(request, 100), sizeof(float) * 100 * 50 * 32 * 32 / 10);
 }
 
 TEST_P(Devices, ConvolveInputsThatNeedNoPaddingAtAnyAlignment) {
     for (const Precision precision : {Precision::float32, Precision::float64}) {
         for (const Shape& size : {Shape{32, 64}, Shape{12, 20}}) {
-            const BankRequest request{device(), precision, size, {3, 4}, {5, 2, 3, ConvolutionMode::valid}};
+            const BankRequest request{device(), precision, size, {4, 5}, {5, 2, 3, ConvolutionMode::valid}};
             expect_right(request);
             expect_right(request, {true, false});
         }
@@ -151,9 +167,9 @@ TEST_P(Devices, ConvolveInputsThatNeedNoPaddingAtAnyAlignment) {
 // Unpadded, these would take the irfft that cuFFT 10 gets wrong.
 TEST_P(Devices, ConvolvePlanesOfOneOrTwoColumns) {
     for (const Precision precision : {Precision::float32, Precision::float64}) {
-        expect_right_in_every_form(device(), precision, {9, 1}, {3, 1});
-        expect_right_in_every_form(device(), precision, {9, 2}, {3, 1});
-        expect_right_in_every_form(device(), precision, {9, 2}, {3, 2});
+        expect_right_in_every_form(device(), precision, {19, 1}, {17, 1});
+        expect_right_in_every_form(device(), precision, {19, 2}, {17, 1});
+        expect_right_in_every_form(device(), precision, {19, 2}, {17, 2});
     }
 }
 

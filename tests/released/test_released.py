@@ -24,6 +24,8 @@ streams:
   kaldi: {type: mel, preset: kaldi, rate_hz: 48000}
   librosa: {type: mel, preset: librosa, rate_hz: 48000, channels: [1]}
   bands: {interval_ms: 250, min_hz: 100}
+  quick: {type: bands, interval_ms: 100, channels: [0]}
+  odd: {type: bands, interval_ms: 30.2, min_hz: 200, weighting: a, channels: [1]}
   level: {interval_ms: 250, weighting: a}
   direction: {microphones: &ring [[0.04, 0, 0], [0, 0.04, 0], [-0.04, 0, 0], [0, -0.04, 0]], elevations_deg: [0, 30]}
   beam: {microphones: *ring, azimuths_deg: [90, 270]}

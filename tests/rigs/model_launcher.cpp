@@ -10,6 +10,7 @@ namespace spectrad::test {
 
 void ModelLauncher::launch(const Operation& operation) {
     if (const auto* fused = std::get_if<FusedOp>(&operation)) return run_fused(*fused);
+    if (const auto* correlate = std::get_if<CorrelateOp>(&operation)) return run_correlate(*correlate);
     run_(operation);
 }
 
@@ -39,6 +40,18 @@ void ModelLauncher::launch(const DecodeOp& decode, const FusedOp& fused) {
     }
 }
 
+void ModelLauncher::run_correlate(const CorrelateOp& op) {
+    std::vector<float> correlations;
+    for (int pair = 0; pair < op.lookups.pairs; ++pair) {
+        reference::Values conjugates(op.lookups.size);
+        const Complex* bins = op.crosses.row(pair);
+        for (int bin = 0; bin < op.crosses.stride; ++bin) conjugates[bin] = {bins[bin].re, -bins[bin].im};
+        for (const auto& value : reference::fft(conjugates))
+            correlations.push_back(static_cast<float>(2 * value.real()));
+    }
+    run_(SteerOp{op.lookups, correlations.data(), op.lookups.size, op.count, op.out});
+}
+
 void ModelLauncher::run_fused(const FusedOp& fused) {
     const std::size_t rows = fused.frames.rows();
     const int bins = fused.fft_size / 2 + 1;
@@ -54,9 +67,9 @@ void ModelLauncher::run_fused(const FusedOp& fused) {
     for (std::size_t row = 0; row < rows; ++row) {
         const float* frame = &windowed[row * fused.fft_size];
         const reference::Values spectrum = reference::fft({frame, frame + fused.fft_size});
-        for (int bin = 0; bin < bins; ++bin) {  // The kernel's window is halved.
-            spectra.row(row)[bin] = {static_cast<float>(2 * spectrum[bin].real()),
-                                     static_cast<float>(2 * spectrum[bin].imag())};
+        for (int bin = 0; bin < bins; ++bin) {
+            spectra.row(row)[bin] = {static_cast<float>(spectrum[bin].real()),
+                                     static_cast<float>(spectrum[bin].imag())};
         }
     }
     const auto finish = [&](auto epilogue) {

@@ -25,6 +25,7 @@ public:
     int shared_transforms = 0;  ///< Launches with more than one epilogue.
 
 private:
+    void run_correlate(const CorrelateOp& op);
     void run_fused(const FusedOp& fused);
 
     std::function<void(const Operation&)> run_;

@@ -31,7 +31,7 @@ public:
     }
     std::size_t fft_pitch(std::size_t bytes) const override { return cpu_.fft_pitch(bytes); }
     std::size_t fft_alignment(Precision precision) const override { return cpu_.fft_alignment(precision); }
-    bool fuses() const override { return fuses_; }
+    bool fuses(int /*fft_size*/) const override { return fuses_; }
 
 private:
     Processor& cpu_;

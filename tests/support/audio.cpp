@@ -9,11 +9,13 @@
 #include "dsp/reference/fft.hpp"
 #include "dsp/reference/mel.hpp"
 #include "dsp/reference/spectrum.hpp"
+#include "protocol/payload.hpp"
 
 namespace spectrad::test {
 namespace {
 
 void add_result(GraphRun& run, const GraphPlan& plan, const BatchResult& result) {
+    run.saturated += result.saturated;
     for (std::size_t stream = 0; stream < result.streams.size(); ++stream) {
         const StreamInfo& info = plan.streams[stream].info;
         add_frames(run.streams[stream], info, result.streams[stream]);
@@ -70,7 +72,10 @@ reference::Audio pick(const reference::Audio& audio, const std::vector<int>& cha
 void add_frames(Frames& frames, const StreamInfo& stream, const std::vector<FrameBlock>& blocks) {
     for (const FrameBlock& block : blocks) {
         if (block.event != nullptr && block.event->has_ended) continue;
-        const float* data = block.data;
+        std::vector<float> values;
+        append_values(values, {static_cast<const char*>(block.values()), block.count * stream.frame_bytes()},
+                      stream.is_half);
+        const float* data = values.data();
         for (int frame = 0; frame < block.count; ++frame, data += stream.frame_floats()) {
             const std::int64_t start = block.first_sample + frame * stream.hop;
             EXPECT_TRUE(frames.empty() || start > frames.rbegin()->first)

@@ -56,6 +56,7 @@ struct GraphRun {
     std::vector<Frames> streams;
     std::vector<ChannelStats> channels;
     std::map<std::int64_t, float> coverage{};  ///< By frame, of the one stream that has it.
+    std::int64_t saturated = 0;
 };
 
 /// Of an input that starts with Unix time, and keeps to its rate.

@@ -6,6 +6,7 @@
 #include "daemon/common/text.hpp"
 #include "daemon/pipeline/ledger.hpp"
 #include "daemon/service/backend_choice.hpp"
+#include "daemon/service/loss_log.hpp"
 #include "daemon/service/planning.hpp"
 #include "daemon/service/signals.hpp"
 #include "daemon/service/tail.hpp"
@@ -147,6 +148,7 @@ void warn_of_values(const Counters& counters) {
         log::warn("{} values are NaN, infinite or beyond 2^32, and were read as 0; check input.format",
                   counters.invalid);
     }
+    warn_of_saturation(counters.saturated);
     if (counters.clipped > 0) log::warn("{} values are at full scale, so the audio may be clipped", counters.clipped);
     if (counters.suppressed_events > 0) {
         log::warn(

@@ -35,6 +35,7 @@ public:
         ++(outcome.is_added ? added_ : known_);
         added_s_ += outcome.seconds;
         counters_.invalid += outcome.counters.invalid;
+        counters_.saturated += outcome.counters.saturated;
         counters_.clipped += outcome.counters.clipped;
         counters_.suppressed_events += outcome.counters.suppressed_events;
         for (const auto& [stream, seconds] : outcome.left_out_s) left_out_s_[stream] += seconds;

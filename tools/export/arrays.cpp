@@ -78,7 +78,8 @@ void write_arrays(const FrameFeed& frames, const std::string& path) {
 
     Staging staging{folder};
     std::list<Array> arrays;
-    arrays.emplace_back(staging.create(has_ending ? name : name + ".npy"), first.table.is_complex ? "<c8" : "<f4",
+    description["dtype"] = first.table.is_complex ? "<c8" : "<f4";  // A reload may have changed that of the rows.
+    arrays.emplace_back(staging.create(has_ending ? name : name + ".npy"), description["dtype"],
                         description["frame_shape"].get<std::vector<int>>(),
                         first.description.frame_floats() * sizeof(float));
     description["columns"] = Json::array();

@@ -74,6 +74,7 @@ const Figure counter_figures[] = {
     {"counters.rejected_reloads", "rejected_reloads_total", "Reloads that were rejected."},
     {"counters.dropped_log_lines", "dropped_log_lines_total", "Lines that were dropped, as nothing read the log."},
     {"counters.clipped", "clipped_values_total", "Input values at full scale."},
+    {"counters.saturated", "saturated_values_total", "Values of frames that were too large for float16."},
     {"counters.invalid", "invalid_values_total", "Input values that were not finite, or far out of range."},
     {"counters.suppressed_events", "suppressed_events_total", "Events that max_per_minute left out."},
     {"store.writing", "store_writing", "1 if the store's disk is taking what it is given."},

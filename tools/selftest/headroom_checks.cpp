@@ -20,7 +20,7 @@ double measure_headroom(const BackendChoice& choice, const PipelinePlan& plan) {
     for (const StreamInfo& stream : plan.graph.infos()) {
         std::int64_t cycle = std::min<std::int64_t>(stream.hop, std::max(stream.history + 1, stream.longest_step));
         // A slow node's work comes all at once, so a lap holds whole hops of it.
-        if (stream.lateness > 0) cycle = round_up<std::int64_t>(stream.rate_hz / 5 + 1, stream.hop);
+        if (stream.batches_at_once > 1) cycle = round_up<std::int64_t>(stream.rate_hz / 5 + 1, stream.hop);
         lap_samples =
             std::max(lap_samples, std::min<std::int64_t>(stream.delay.input_samples(cycle), input.samples_in(60000)));
     }

@@ -11,8 +11,8 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[2]
-STANDARD_HEADERS = """algorithm array cmath complex cstddef cstdint functional limits memory random string type_traits
-    utility vector""".split()
+STANDARD_HEADERS = """algorithm array cmath complex cstddef cstdint cstring functional limits memory random string
+    type_traits utility vector""".split()
 # This build of NVRTC lacks compute_62. compute_61 has the same instructions for all that is not half precision.
 OPTIONS = ["-arch=compute_61", "-std=c++14", "-default-device", "-rdc=true", f"-I{ROOT}", f"-I{ROOT}/dsp/include"]
 

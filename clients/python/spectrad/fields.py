@@ -67,7 +67,7 @@ def parse(text: bytes) -> Fields:
 
 def check_constants(fields: Fields) -> None:
     """The fields that a header shares with its stream's description."""
-    require(fields, lambda dtype: dtype in ("<f4", "<c8"), "dtype")
+    require(fields, lambda dtype: dtype in ("<f2", "<f4", "<c8"), "dtype")
     require(fields, is_text, "unit")
     require(fields, is_count, "revision")
     require(fields, is_positive, "rate_hz", "hop", "span")

@@ -21,7 +21,7 @@ class Frames:
 
     name: str
     values: NDArray[Any]
-    """float32 or complex64. The first axis is frames."""
+    """float32, float16 or complex64. The first axis is frames."""
     header: Fields
     """Every field of the message's header and of the stream's description."""
     missed: int = 0

@@ -109,7 +109,7 @@ storage::FrameRow Intake::row_of(const Record& record, Track& track, int first, 
         return record.time_ns +
                std::llround((margin + static_cast<double>(frame * record.hop)) * pace_ * ns_per_s / stream.rate_hz);
     };
-    const char* values = reinterpret_cast<const char*>(record.values) + first * stream.frame_bytes();
+    const char* values = static_cast<const char*>(record.values) + first * stream.frame_bytes();
     storage::FrameRow row{track.stored, {time_of(first), time_of(first + count)}, count, 1, false,
                           {},           {values, count * stream.frame_bytes()}};
     if (track.clip_marks) {

@@ -1,6 +1,7 @@
 #pragma once
 
-// A batch of inputs against a bank of kernels, through the FFT, in 1 or 2 dimensions.
+// A batch of inputs against a bank of kernels, through the FFT, in 1 or 2 dimensions. A GPU sums small kernels of
+// floats directly.
 
 #include <cstddef>
 #include <cstdint>

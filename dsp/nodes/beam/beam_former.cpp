@@ -94,13 +94,18 @@ BeamFormer::BeamFormer(const BeamSpec& spec, const Size& size, const BuildContex
       factors_(context.processor, rows() * matrix_size()),
       weights_(context.processor, rows() * channels_) {}
 
-void BeamFormer::aim(Queue& queue, int beam, const std::optional<Point>& direction) {
-    queue.run(AimOp{.direction = rounded(direction.value_or(Point{})),
-                    .is_on = direction.has_value(),
-                    .places = places_.data(),
-                    .channels = channels_,
-                    .bins = bins_,
-                    .out = aims_.data() + static_cast<std::size_t>(beam) * bins_ * channels_});
+void BeamFormer::aim(Queue& queue, const std::vector<std::optional<Point>>& directions) {
+    for (int first = 0; first < size_.beams; first += AimOp::most_beams) {
+        AimOp op{.directions = {},
+                 .beams = std::min(size_.beams - first, int{AimOp::most_beams}),
+                 .places = places_.data(),
+                 .channels = channels_,
+                 .bins = bins_,
+                 .out = aims_.data() + static_cast<std::size_t>(first) * bins_ * channels_};
+        for (int beam = 0; beam < op.beams; ++beam)
+            op.directions[beam] = rounded(directions[first + beam].value_or(Point{}));
+        queue.run(op);
+    }
     is_aimed_anew_ = true;
 }
 
@@ -114,6 +119,7 @@ void BeamFormer::form(Queue& queue, const Spectra& spectra, int frames, const Sp
     if (needs_masks_) queue.run(MaskOp{.in = in, .sharpness = sharpness_.data(), .out = masks_.data()});
     queue.run(BeamOp{.in = in,
                      .is_aimed_anew = std::exchange(is_aimed_anew_, false),
+                     .is_first = std::exchange(is_first_, false),
                      .room = matrix_size() > 0 ? room_.data() : nullptr,
                      .masks = needs_masks_ ? masks_.data() : nullptr,
                      .least_gain = least_gain_,

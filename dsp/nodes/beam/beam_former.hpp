@@ -20,8 +20,8 @@ public:
     /// Every beam is off.
     BeamFormer(const BeamSpec& spec, const Size& size, const BuildContext& context);
 
-    /// Turns a beam, or with nothing turns it off. One that has been off for a frame has forgotten its interferers.
-    void aim(Queue& queue, int beam, const std::optional<Point>& direction);
+    /// Turns each beam, or with nothing turns it off. One that has been off for a frame has forgotten its interferers.
+    void aim(Queue& queue, const std::vector<std::optional<Point>>& directions);
 
     /// Makes every beam forget them.
     void forget(Queue& queue);
@@ -42,6 +42,7 @@ private:
     float least_gain_;
     float decay_;
     bool is_aimed_anew_ = true;
+    bool is_first_ = true;
     DeviceArray<Vector3> places_;
     DeviceArray<float> gains_;
     DeviceArray<float> room_;

@@ -12,21 +12,24 @@ SPECTRAD_HOST_DEVICE constexpr int triangle(int row) {
     return row * (row + 1) / 2;
 }
 
-/// The steering vectors of one beam. Those of a beam that is off are 0.
+/// The steering vectors of some beams. One that is off has the direction 0, and those are 0 too.
 struct AimOp {
-    Vector3 direction;
-    bool is_on;
+    static constexpr int most_beams = 16;
+
+    Vector3 directions[most_beams];  // NOLINT(*-avoid-c-arrays): a kernel cannot index a std::array.
+    int beams;
     const Vector3* places;  ///< Of the microphones, in wavelengths of bin 1.
     int channels;
     int bins;
-    Complex* out;  ///< [bins, channels]
+    Complex* out;  ///< [beams, bins, channels]
 
-    int rows() const { return bins; }
+    int rows() const { return beams * bins; }
     int columns() const { return channels; }
 
-    SPECTRAD_HOST_DEVICE void apply(int bin, int channel) const {
-        const Complex wave = phasor(static_cast<float>(bin) * dot(places[channel], direction));
-        out[static_cast<std::size_t>(bin) * channels + channel] = is_on ? wave : Complex{0, 0};
+    SPECTRAD_HOST_DEVICE void apply(int row, int channel) const {
+        const Vector3 direction = directions[row / bins];
+        const Complex wave = phasor(static_cast<float>(row % bins) * dot(places[channel], direction));
+        out[static_cast<std::size_t>(row) * channels + channel] = dot(direction, direction) > 0 ? wave : Complex{0, 0};
     }
 };
 
@@ -50,12 +53,14 @@ struct BeamFrames {
 
     SPECTRAD_HOST_DEVICE float power(int frame, int bin) const {
         float sum = 0;
+        SPECTRAD_OVERLAP_LOADS
         for (int channel = 0; channel < channels; ++channel) sum += norm(at(frame, channel, bin));
         return sum;
     }
     /// weightsᴴ·x
     SPECTRAD_HOST_DEVICE Complex weighted(const Complex* weights, int frame, int bin) const {
         Complex sum{0, 0};
+        SPECTRAD_OVERLAP_LOADS
         for (int channel = 0; channel < channels; ++channel)
             sum = sum + conjugate(weights[channel]) * at(frame, channel, bin);
         return sum;
@@ -168,6 +173,7 @@ struct BeamOp {
 
     BeamFrames in;
     bool is_aimed_anew;
+    bool is_first;       ///< Beams that do not adapt then factorise their C, once and for all.
     const float* room;   ///< [bins, triangle]: the C that is taken for granted. Null for delay and sum.
     const float* masks;  ///< Null unless the beams adapt or have a post-filter.
     float least_gain;    ///< Of the post-filter. 1 for none.
@@ -186,6 +192,7 @@ struct BeamOp {
         const std::size_t own = in.index_of(beam, bin);
         const bool is_on = bin >= first_bin && bin < in.bins - 1 && norm(in.aim(beam, bin)[0]) > 0;
         if (!is_on) powers[own] = 0;
+        if (is_first && room != nullptr) factorise(own, bin);
         for (int frame = 0; frame < in.frames; ++frame) {
             const int row = frame * in.beams + beam;
             out.row(row)[bin] = {0, 0};
@@ -193,26 +200,28 @@ struct BeamOp {
             const float mask = masks != nullptr ? masks[in.index_of(row, bin)] : 1;
             if (covariances != nullptr) {
                 Interference{covariances + own * triangle(in.channels), powers[own]}.add(in, frame, bin, mask, decay);
+                factorise(own, bin);
             }
-            if (covariances != nullptr || (is_aimed_anew && frame == 0)) find_weights(beam, bin);
+            if (covariances != nullptr || (is_aimed_anew && frame == 0)) {
+                room != nullptr ? solver(own).solve(in.aim(beam, bin)) : solver(own).blend(in.aim(beam, bin), 0);
+            }
             out.row(row)[bin] = fmaxf(mask, least_gain) * in.weighted(weights + own * in.channels, frame, bin);
         }
     }
 
-    SPECTRAD_HOST_DEVICE void find_weights(int beam, int bin) const {
-        const std::size_t own = in.index_of(beam, bin);
-        const std::size_t size = triangle(in.channels);
-        const WeightSolver solver{in.channels, room != nullptr ? factors + own * size : nullptr,
-                                  weights + own * in.channels};
-        if (room == nullptr) return solver.blend(in.aim(beam, bin), 0);
+    SPECTRAD_HOST_DEVICE WeightSolver solver(std::size_t own) const {
+        Complex* factor = room != nullptr ? factors + own * triangle(in.channels) : nullptr;
+        return {in.channels, factor, weights + own * in.channels};
+    }
 
+    SPECTRAD_HOST_DEVICE void factorise(std::size_t own, int bin) const {
+        const std::size_t size = triangle(in.channels);
         const float scale = powers[own] > 0 ? 1 / powers[own] : 0;
         for (std::size_t at = 0; at < size; ++at) {
             const Complex heard = scale > 0 ? scale * covariances[own * size + at] : Complex{0, 0};
-            solver.factor[at] = {heard.re + room[bin * size + at], heard.im};
+            factors[own * size + at] = {heard.re + room[bin * size + at], heard.im};
         }
-        solver.factorise();
-        solver.solve(in.aim(beam, bin));
+        solver(own).factorise();
     }
 };
 
@@ -237,15 +246,16 @@ struct OverlapOp {
 
     SPECTRAD_HOST_DEVICE void apply(int beam, int index) const {
         float* tail = tails + (beam * (overlap - 1) * hop + index);
+        float sums[overlap] = {};  // NOLINT(*-avoid-c-arrays)
+        for (int part = 0; part < overlap - 1; ++part) sums[part] = tail[part * hop];
         for (int frame = 0; frame < frames; ++frame) {
             const float* signal = signals + static_cast<std::size_t>(frame * beams + beam) * stride + index;
+            for (int part = 0; part < overlap; ++part) sums[part] += window[part * hop + index] * signal[part * hop];
             const int sample = frame * hop + index - skipped;
-            if (sample >= 0 && sample < samples)
-                out.row(beam)[out.wrap(position + sample)] = tail[0] + window[index] * signal[0];
-            for (int at = hop; at < overlap * hop; at += hop) {
-                tail[at - hop] = (at < (overlap - 1) * hop ? tail[at] : 0) + window[at + index] * signal[at];
-            }
+            if (sample >= 0 && sample < samples) out.row(beam)[out.wrap(position + sample)] = sums[0];
+            for (int part = 0; part < overlap; ++part) sums[part] = part < overlap - 1 ? sums[part + 1] : 0;
         }
+        for (int part = 0; part < overlap - 1; ++part) tail[part * hop] = sums[part];
     }
 };
 

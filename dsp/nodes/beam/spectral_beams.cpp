@@ -48,7 +48,7 @@ public:
     void warm_up(Processor& processor) override {
         const DeviceArray<Complex> silence{processor, static_cast<std::size_t>(window_)};
         BorrowedQueue queue{processor};
-        aim_all(queue);
+        former_.aim(queue, aims_);
         former_.forget(queue);
         form(queue, {silence.data(), 0}, 1, {}, 0, 0);
         queue.wait();
@@ -67,7 +67,7 @@ public:
     int process(Queue& queue, const AudioBlock& in, const Ring& out, int position) override {
         if (std::exchange(is_new_input_, false)) {
             std::copy(first_aims_.begin(), first_aims_.end(), aims_.begin());
-            aim_all(queue);
+            former_.aim(queue, aims_);
             former_.forget(queue);
         }
         const std::int64_t end = in.end_sample();
@@ -94,16 +94,13 @@ public:
     }
 
 private:
-    void aim_all(Queue& queue) {
-        for (int beam = 0; beam < beams_; ++beam) former_.aim(queue, beam, aims_[beam]);
-    }
-
     /// Aims the next frame by the sources as of its last sample, and says where the last frame with these aims starts.
     /// Just after a gap nothing is known of them, and the aims are held.
     std::int64_t follow(Queue& queue, const AudioBlock& in) {
         const std::int64_t sample = std::min(next_frame_ + window_, in.end_sample()) - 1;
         const Steering::Setting setting = in.steering->at(sample, rate_hz_);
         std::int64_t last_alike = std::max(next_frame_, setting.until - window_);
+        bool has_turned = false;
         for (int beam = 0; setting.frame != nullptr && beam < beams_; ++beam) {
             const float* source = setting.frame + std::ptrdiff_t{beam} * source_fields;
             // Between two sources a beam is off for a frame, and so forgets the first one's interferers.
@@ -111,8 +108,9 @@ private:
             if (is_another) last_alike = next_frame_;
             const bool is_on = source[source_id] != 0 && !is_another;
             const Aim aim = is_on ? towards(source[source_azimuth_deg], source[source_elevation_deg]) : Aim{};
-            if (std::exchange(aims_[beam], aim) != aim) former_.aim(queue, beam, aim);
+            has_turned |= std::exchange(aims_[beam], aim) != aim;
         }
+        if (has_turned) former_.aim(queue, aims_);
         return last_alike;
     }
 

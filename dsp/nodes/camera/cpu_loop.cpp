@@ -4,12 +4,15 @@
 namespace spectrad {
 
 void loop(const FocusOp& op) {
-    with_widest_vectors([&] {
-        const FocusOp own = op;
-        // A few points at a time, so that their weights stay in the cache for every bin.
-        for (int first = 0; first < own.columns(); first += Focus::lanes) {
-            for (int bin = 0; bin < own.rows(); ++bin) own.run<Focus::lanes>(bin, first);
-        }
+    with_snapshot_count(op.count, [&](auto count) {
+        with_widest_vectors([&] {
+            const FocusOp own = op;
+            // A few points at a time, so that their weights stay in the cache for every bin.
+            for (int first = 0; first < own.focus.stride; first += Focus::lanes) {
+                for (int bin = 0; bin < own.snapshots.bins; ++bin)
+                    own.run<decltype(count)::value, Focus::lanes>(bin, first);
+            }
+        });
     });
 }
 

@@ -97,7 +97,9 @@ void Imager::warm_up(Processor& processor) {
     const DeviceArray<Complex> silence{processor, static_cast<std::size_t>(first_bin_) + bins_};
     const DeviceArray<float> image{processor, static_cast<std::size_t>(points_)};
     BorrowedQueue queue{processor};
-    add(queue, {{silence.data(), 0}, 0, 1, 0, /*ends_interval=*/true});
+    for (int count = 1; count <= Snapshots::group; ++count) {  // Each has a kernel of its own.
+        add(queue, {{silence.data(), 0}, 0, count, 0, /*ends_interval=*/true});
+    }
     finish(queue, image.data());
     queue.wait();
 }
@@ -110,25 +112,30 @@ void Imager::add(Queue& queue, const ArrayWindows::Run& run) {
                          .place = place,
                          .windows = run.count,
                          .out = snapshots()});
-    if (run.ends_interval || place + run.count == Snapshots::group) account(queue, run.first == place, nullptr);
+    if (run.ends_interval || place + run.count == Snapshots::group)
+        account(queue, place + run.count, run.first == place, nullptr);
 }
 
-void Imager::account(Queue& queue, bool is_first, const Component* components) {
+void Imager::account(Queue& queue, int count, bool is_first, const Component* components) {
     queue.run(FocusOp{.snapshots = snapshots(),
+                      .count = count,
                       .focus = focus(),
                       .is_first = is_first,
                       .components = components,
                       .maps = maps_.data()});
     if (rounds_ == 0) return;
-    queue.run(CovarianceOp{
-        .snapshots = snapshots(), .is_first = is_first, .components = components, .covariances = covariances_.data()});
+    queue.run(CovarianceOp{.snapshots = snapshots(),
+                           .count = count,
+                           .is_first = is_first,
+                           .components = components,
+                           .covariances = covariances_.data()});
 }
 
 void Imager::finish(Queue& queue, float* out) {
     for (int round = 0; round < rounds_; ++round) {
         Component* const found = components_.data() + times_bins(round);
         const Component* const previous = round > 0 ? found - bins_ : nullptr;
-        if (round > 0) account(queue, /*is_first=*/false, previous);
+        if (round > 0) account(queue, 1, /*is_first=*/false, previous);
         queue.run(SearchOp{
             .maps = maps_.data(), .bins = bins_, .stride = stride_, .previous = previous, .out = candidates_.data()});
         queue.run(PeelOp{.candidates = candidates_.data(),

@@ -35,8 +35,8 @@ private:
     Focus focus() const { return {detours_.data(), amplitudes_.data(), stride_, first_bin_}; }
     std::size_t times_bins(std::size_t count) const { return count * bins_; }
 
-    /// Adds the snapshots to the maps and covariances, or takes these components off them.
-    void account(Queue& queue, bool is_first, const Component* components);
+    /// Adds so many snapshots to the maps and covariances, or takes these components off them.
+    void account(Queue& queue, int count, bool is_first, const Component* components);
 
     int channels_;
     int first_bin_;

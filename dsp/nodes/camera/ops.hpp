@@ -3,6 +3,8 @@
 // A **snapshot** is one bin of one window, on every channel. Each bin has a map of the power that its snapshots give
 // when the array is focused on each point. CLEAN-SC also keeps their covariance, and takes sources off both.
 
+#include <type_traits>
+
 #include "dsp/ops/phasor.hpp"
 #include "dsp/ops/reduce.hpp"
 
@@ -21,7 +23,22 @@ struct Snapshots {
     }
 };
 
-/// Puts a run of windows into a group, scaled so that powers add up to the band's mean square. Later places get zeros.
+/// Calls `function` with the count as a compile-time constant.
+template <int most = Snapshots::group, typename Function>
+void with_snapshot_count(int count, Function function) {
+    if (count < most) return with_snapshot_count<(most > 1 ? most - 1 : 1)>(count, function);
+    function(std::integral_constant<int, most>{});
+}
+
+/// So many values that can be loaded at once.
+template <typename T, int count>
+struct alignas(16) Run {
+    T values[count];
+
+    SPECTRAD_HOST_DEVICE static const Run& at(const T* first) { return *reinterpret_cast<const Run*>(first); }
+};
+
+/// Puts a run of windows into a group, scaled so that powers add up to the band's mean square.
 struct SnapshotOp {
     Spectra spectra;
     int first_bin;
@@ -34,9 +51,9 @@ struct SnapshotOp {
     int columns() const { return out.bins; }
 
     SPECTRAD_HOST_DEVICE void apply(int channel, int bin) const {
-        for (int window = 0; place + window < Snapshots::group; ++window) {
-            const Complex value =
-                window < windows ? spectra.row(window * out.channels + channel)[first_bin + bin] : Complex{0, 0};
+        SPECTRAD_OVERLAP_LOADS
+        for (int window = 0; window < windows; ++window) {
+            const Complex value = spectra.row(window * out.channels + channel)[first_bin + bin];
             out.at(bin, channel)[place + window] = gains[channel * out.bins + bin] * value;
         }
     }
@@ -51,10 +68,20 @@ struct Focus {
     int stride;
     int first_bin;
 
-    /// The conjugate of the weight.
+    /// The conjugate of a weight.
+    SPECTRAD_HOST_DEVICE Complex weight(int bin, float detour, float amplitude) const {
+#ifdef __CUDA_ARCH__
+        Complex wave{};
+        __sincosf(static_cast<float>(2 * M_PI) * static_cast<float>(first_bin + bin) * detour, &wave.im, &wave.re);
+        return amplitude * wave;
+#else
+        return amplitude * phasor(static_cast<float>(first_bin + bin) * detour);
+#endif
+    }
+
     SPECTRAD_HOST_DEVICE Complex at(int bin, int channel, int point) const {
         const std::size_t index = static_cast<std::size_t>(channel) * stride + point;
-        return amplitudes[index] * phasor(static_cast<float>(first_bin + bin) * detours[index]);
+        return weight(bin, detours[index], amplitudes[index]);
     }
 };
 
@@ -67,41 +94,42 @@ struct Component {
 /// Adds a group's power to each bin's map, or takes off that of one component, which is the group's first snapshot.
 struct FocusOp {
     Snapshots snapshots;
+    int count;  ///< Of the group's snapshots.
     Focus focus;
     bool is_first;                ///< The maps start from 0.
     const Component* components;  ///< Of each bin, or null to add.
     float* maps;                  ///< [bins, stride]
 
-    int rows() const { return snapshots.bins; }
-    int columns() const { return focus.stride; }
-
-    SPECTRAD_HOST_DEVICE void apply(int bin, int point) const { run<1>(bin, point); }
-
-    template <int lanes>
+    /// For so many points, which is a multiple of four.
+    template <int windows, int lanes>
     SPECTRAD_HOST_DEVICE void run(int bin, int first) const {
-        if (components == nullptr) return sum<Snapshots::group, lanes>(bin, first, 1);
-        if (components[bin].power > 0) sum<1, lanes>(bin, first, -1);
-    }
-
-    template <int count, int lanes>
-    SPECTRAD_HOST_DEVICE void sum(int bin, int first, float sign) const {
-        float re[count][lanes] = {};
-        float im[count][lanes] = {};
-        for (int channel = 0; channel < snapshots.channels; ++channel) {
-            const Complex* values = snapshots.at(bin, channel);
+        if (components != nullptr && components[bin].power == 0) return;
+        float re[windows][lanes] = {};
+        float im[windows][lanes] = {};
+        const Complex* group = snapshots.at(bin, 0);
+        auto next_detours = Run<float, lanes>::at(focus.detours + first);  // A channel early, to hide their latency.
+        auto next_amplitudes = Run<float, lanes>::at(focus.amplitudes + first);
+        for (int index = first, left = snapshots.channels; left > 0; --left, group += Snapshots::group) {
+            const auto heard = Run<Complex, windows>::at(group);
+            const auto detours = next_detours;
+            const auto amplitudes = next_amplitudes;
+            index += left > 1 ? focus.stride : 0;
+            next_detours = Run<float, lanes>::at(focus.detours + index);
+            next_amplitudes = Run<float, lanes>::at(focus.amplitudes + index);
             for (int lane = 0; lane < lanes; ++lane) {
-                const Complex weight = focus.at(bin, channel, first + lane);
-                for (int at = 0; at < count; ++at) {
-                    re[at][lane] = re[at][lane] + weight.re * values[at].re - weight.im * values[at].im;
-                    im[at][lane] = im[at][lane] + weight.re * values[at].im + weight.im * values[at].re;
+                const Complex weight = focus.weight(bin, detours.values[lane], amplitudes.values[lane]);
+                for (int at = 0; at < windows; ++at) {
+                    const Complex value = heard.values[at];
+                    re[at][lane] = re[at][lane] + weight.re * value.re - weight.im * value.im;
+                    im[at][lane] = im[at][lane] + weight.re * value.im + weight.im * value.re;
                 }
             }
         }
         float* map = maps + static_cast<std::size_t>(bin) * focus.stride + first;
         for (int lane = 0; lane < lanes; ++lane) {
             float power = 0;
-            for (int at = 0; at < count; ++at) power += norm({re[at][lane], im[at][lane]});
-            map[lane] = (is_first ? 0 : map[lane]) + sign * power;
+            for (int at = 0; at < windows; ++at) power += norm({re[at][lane], im[at][lane]});
+            map[lane] = (is_first ? 0 : map[lane]) + (components == nullptr ? power : -power);
         }
     }
 };
@@ -109,6 +137,7 @@ struct FocusOp {
 /// The same for each bin's covariance.
 struct CovarianceOp {
     Snapshots snapshots;
+    int count;
     bool is_first;
     const Component* components;
     Complex* covariances;  ///< [bins, channels, channels]
@@ -123,9 +152,8 @@ struct CovarianceOp {
         const Complex* other = snapshots.at(bin, column);
         Complex& total = covariances[static_cast<std::size_t>(row) * snapshots.channels + column];
         Complex sum = is_first ? Complex{0, 0} : total;
-        if (components != nullptr) sum = sum - own[0] * conjugate(other[0]);
-        for (int at = 0; components == nullptr && at < Snapshots::group; ++at)
-            sum = sum + own[at] * conjugate(other[at]);
+        const float sign = components == nullptr ? 1 : -1;
+        for (int at = 0; at < count; ++at) sum = sum + sign * (own[at] * conjugate(other[at]));
         total = sum;
     }
 };
@@ -207,7 +235,8 @@ struct ImageOp {
 
     SPECTRAD_HOST_DEVICE void apply(int /*row*/, int point) const {
         float power = 0;
-        for (int bin = 0; rounds == 0 && bin < bins; ++bin)
+        SPECTRAD_OVERLAP_LOADS
+        for (int bin = 0; bin < (rounds == 0 ? bins : 0); ++bin)
             power += maps[static_cast<std::size_t>(bin) * stride + point];
         for (int round = 0; round < rounds; ++round) {
             float sum = 0;

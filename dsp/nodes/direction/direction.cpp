@@ -41,11 +41,8 @@ public:
           elevations_(context.info.axes.front()),
           azimuths_(context.info.axes.back()),
           windows_(direction_windows(spec, context.audio), context),
-          power_(context.processor, size_, [&](int direction) {
-              std::vector<double> leads = spec.geometry.leads_s(azimuths_.at(direction % azimuths_.size),
-                                                                elevations_.at(direction / azimuths_.size));
-              for (double& lead : leads) lead *= context.audio.rate_hz;
-              return leads;
+          power_(context.processor, size_, spec.geometry, context.audio.rate_hz, [&](int direction) {
+              return towards(azimuths_.at(direction % azimuths_.size), elevations_.at(direction / azimuths_.size));
           }) {}
 
     void warm_up(Processor& processor) override {

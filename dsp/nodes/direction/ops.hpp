@@ -3,9 +3,18 @@
 // SRP-PHAT by way of each pair's cross-correlation, so that a direction costs a look-up for each pair, and not a sum
 // over bins. Pairs are in the order (0, 1), (0, 2), ... (1, 2), ...
 
+#include "dsp/ops/phasor.hpp"
 #include "dsp/ops/spline.hpp"
 
 namespace spectrad {
+
+SPECTRAD_HOST_DEVICE inline float inverse_root(float value) {
+#ifdef __CUDA_ARCH__
+    return rsqrtf(value);
+#else
+    return 1 / sqrtf(value);
+#endif
+}
 
 /// Leaves each bin only its phase and a gain, or 0 if it has no phase.
 struct PhaseOp {
@@ -20,7 +29,7 @@ struct PhaseOp {
 
     SPECTRAD_HOST_DEVICE void apply(int row, int bin) const {
         const Complex value = spectra.row(row)[bin];
-        const float gain = norm(value) > 1e-30F ? gains[bin] / sqrtf(norm(value)) : 0;
+        const float gain = gains[bin] * (norm(value) > 1e-30F ? inverse_root(norm(value)) : 0);
         out[static_cast<std::size_t>(row) * bins + bin] = {value.re * gain, value.im * gain};
     }
 };
@@ -48,48 +57,72 @@ SPECTRAD_HOST_DEVICE inline void add_cross(Complex& sum, const Complex& a, const
     sum = {sum.re + a.re * b.re + a.im * b.im, sum.im + a.im * b.re - a.re * b.im};
 }
 
-/// For each direction, sums the correlations at the lags that it gives. A row has a channel's pairs with the later
-/// channels, and those of the channel that is as far from the other end, so that all have as many.
-struct SteerOp {
-    const float* correlations;  ///< [pairs, stride], each circular.
-    int stride;
-    int size;    ///< A power of two.
-    bool wraps;  ///< Some lags may lie so near to the ends that their splines reach round.
-    int channels;
+/// What a map is looked up by. Piece i of a correlation lies between the lags i − `reach` and one more.
+struct Lookups {
+    int size;  ///< Of a correlation, which is circular. A power of two.
+    int reach;
+    int pairs;
+    const Vector3* baselines;  ///< In lags.
     int directions;
-    const float* leads;  ///< [channels, directions], in lags.
-    float* out;          ///< [rows, directions]
+    const float* bearings;  ///< [3, directions]: unit vectors.
 
-    int rows() const { return (channels + 1) / 2; }
-    int columns() const { return directions; }
+    struct Place {
+        int piece;
+        float from_middle;
+    };
+
+    SPECTRAD_HOST_DEVICE Vector3 bearing(int direction) const {
+        return {bearings[direction], bearings[directions + direction], bearings[2 * directions + direction]};
+    }
+
+    SPECTRAD_HOST_DEVICE Place place_of(const Vector3& baseline, const Vector3& towards) const {
+        constexpr float rounder = 12582912;  // Floats from 2^23 on are whole, and count up in their last bits.
+        constexpr int rounder_bits = 0x4B400000;
+        const float lag = baseline.x * towards.x + (baseline.y * towards.y + (baseline.z * towards.z - 0.5F));
+        const float rounded = lag + rounder;
+        return {bits_of(rounded) + (reach - rounder_bits), lag - (rounded - rounder)};
+    }
+
+    /// Of a correlation whose lag 0 is in the middle.
+    SPECTRAD_HOST_DEVICE SplinePiece piece_of(const float* values, int piece) const {
+        return SplinePiece::of([&](int at) { return values[(size / 2 - reach - 2 + piece + at) & (size - 1)]; });
+    }
+};
+
+/// For each direction, sums the correlations at the lags that it gives. A row has every so many pairs.
+struct SteerOp {
+    Lookups lookups;
+    const float* correlations;  ///< [pairs, stride]
+    int stride;
+    int count;
+    float* out;  ///< [count, directions]
+
+    int rows() const { return count; }
+    int columns() const { return lookups.directions; }
 
     SPECTRAD_HOST_DEVICE void apply(int row, int direction) const {
+        const Vector3 towards = lookups.bearing(direction);
         float sum = 0;
-        for (int channel = row;; channel = channels - 1 - row) {
-            sum += wraps ? sum_pairs<true>(channel, direction) : sum_pairs<false>(channel, direction);
-            if (channel == channels - 1 - row) break;
+        for (int pair = row; pair < lookups.pairs; pair += count) {
+            const Lookups::Place place = lookups.place_of(lookups.baselines[pair], towards);
+            sum += lookups.piece_of(correlations + static_cast<std::size_t>(pair) * stride, place.piece)
+                       .at(place.from_middle);
         }
-        out[row * directions + direction] = sum;
+        out[row * lookups.directions + direction] = sum;
     }
+};
 
-    template <bool may_wrap>
-    SPECTRAD_HOST_DEVICE float sum_pairs(int channel, int direction) const {
-        constexpr float rounder = 12582912;  // Floats from 2^23 on are whole.
-        const float* values = correlations + static_cast<std::size_t>(first_pair(channel, channels)) * stride;
-        const float* lead = leads + (channel * directions + direction);
-        const float own = *lead + 0.5F;
-        float sum = 0;
-        SPECTRAD_OVERLAP_LOADS
-        for (int other = channel + 1; other < channels; ++other, values += stride) {
-            lead += directions;
-            const float lag = *lead - own;
-            const float whole = lag + rounder - rounder;
-            const int first = static_cast<int>(whole) + (size / 2 - 2);
-            const float* near = may_wrap ? values : values + first;
-            sum += read_spline(lag - whole, [&](int at) { return near[may_wrap ? (first + at) & (size - 1) : at]; });
-        }
-        return sum;
-    }
+/// The inverse FFT of each cross-spectrum and a `SteerOp`, with nothing in between going through memory. Only for a
+/// processor that `fuses`. Rows that it has no pairs for are left as they are.
+struct CorrelateOp {
+    /// The pieces of a few pairs then fit any GPU's shared memory.
+    static bool suits(int size, int reach) { return size >= 512 && size <= 2048 && 6 * reach <= size; }
+
+    Lookups lookups;
+    Spectra crosses;          ///< Packed, with no bin past a quarter of the size.
+    const Complex* twiddles;  ///< From `fused_twiddles`.
+    int count;
+    float* out;  ///< [count, directions]
 };
 
 /// Adds those sums up.

@@ -1,5 +1,7 @@
 #include "dsp/nodes/direction/steered_power.hpp"
 
+#include "dsp/tables/fused.hpp"
+
 namespace spectrad {
 namespace {
 
@@ -16,19 +18,52 @@ int group_frames(const SteeredPowerSize& size) {
     return std::clamp(static_cast<int>(Processor::max_chunk_bytes / frame_bytes), 1, std::min(most, size.frames));
 }
 
+/// Many rows of sums are added up in two steps, each of so many.
+constexpr int rows_in_a_step = 16;
+
+std::vector<Vector3> baselines_of(const Geometry& geometry, double lags_per_s) {
+    std::vector<Vector3> baselines;
+    const std::vector<Point>& places = geometry.microphones;
+    for (auto first = places.begin(); first != places.end(); ++first) {
+        for (auto second = first + 1; second != places.end(); ++second) {
+            const Point apart{(*second)[0] - (*first)[0], (*second)[1] - (*first)[1], (*second)[2] - (*first)[2]};
+            baselines.push_back(rounded(apart, lags_per_s / geometry.speed_of_sound_m_s));
+        }
+    }
+    return baselines;
+}
+
+std::vector<double> bearing_table(int directions, const std::function<Point(int)>& bearing) {
+    std::vector<double> table(std::size_t{3} * directions);
+    for (int direction = 0; direction < directions; ++direction) {
+        const Point towards = bearing(direction);
+        for (int axis = 0; axis < 3; ++axis) table[axis * directions + direction] = towards.at(axis);
+    }
+    return table;
+}
+
 }  // namespace
 
-SteeredPower::SteeredPower(Processor& processor, const SteeredPowerSize& size,
-                           const std::function<std::vector<double>(int)>& leads)
+SteeredPower::SteeredPower(Processor& processor, const SteeredPowerSize& size, const Geometry& geometry, int rate_hz,
+                           const std::function<Point(int)>& bearing)
     : size_(size),
       pair_count_(size.channels * (size.channels - 1) / 2),
       lags_(correlation_size(size.last_bin)),
+      reach_(static_cast<int>(geometry.crossing_s() * rate_hz * lags_ / size.window) + 2),
       group_(group_frames(size)),
-      inverse_(processor, {FftKind::irfft, Precision::float32, {lags_}}, {pair_count_}),
+      is_fused_(CorrelateOp::suits(lags_, reach_) && processor.fuses(lags_)),
+      sum_rows_(is_fused_ && pair_count_ > 256 ? rows_in_a_step * rows_in_a_step : std::min(pair_count_, 32)),
+      crosses_(processor, is_fused_ ? static_cast<std::size_t>(pair_count_) * bins() : 0),
+      twiddles_(processor, is_fused_ ? fused_twiddles(lags_) : std::vector<Complex>{}),
       gains_(processor, bins(), [&] { return phase_gains(); }),
       phases_(processor, static_cast<std::size_t>(group_) * size.channels * bins()),
-      leads_(processor, static_cast<std::size_t>(size.channels) * size.directions, [&] { return lag_table(leads); }),
-      sums_(processor, static_cast<std::size_t>(divide_up(size.channels, 2)) * size.directions) {}
+      baselines_(processor, baselines_of(geometry, 1.0 * rate_hz * lags_ / size.window)),
+      bearings_(processor, std::size_t{3} * size.directions, [&] { return bearing_table(size.directions, bearing); }),
+      sums_(processor, static_cast<std::size_t>(sum_rows_ + rows_in_a_step) * size.directions) {
+    if (is_fused_) return;
+    inverse_.emplace(processor, FftShape{FftKind::irfft, Precision::float32, {lags_}},
+                     std::vector<std::int64_t>{pair_count_});
+}
 
 /// Each of a pair takes the root of what makes the map a mean, and undoes the spline.
 std::vector<double> SteeredPower::phase_gains() const {
@@ -41,17 +76,9 @@ std::vector<double> SteeredPower::phase_gains() const {
     return gains;
 }
 
-std::vector<float> SteeredPower::lag_table(const std::function<std::vector<double>(int)>& leads) {
-    std::vector<float> table(static_cast<std::size_t>(size_.channels) * size_.directions);
-    for (int direction = 0; direction < size_.directions; ++direction) {
-        const std::vector<double> samples = leads(direction);
-        const auto [least, most] = std::minmax_element(samples.begin(), samples.end());
-        wraps_ = wraps_ || (*most - *least) * lags_ / size_.window + 4 > lags_ / 2.0;
-        for (int channel = 0; channel < size_.channels; ++channel) {
-            table[channel * size_.directions + direction] = static_cast<float>(samples[channel] * lags_ / size_.window);
-        }
-    }
-    return table;
+Spectra SteeredPower::crosses() const {
+    if (!inverse_) return {crosses_.data(), bins()};
+    return {inverse_->in().as<Complex>(), static_cast<int>(inverse_->in().stride)};
 }
 
 void SteeredPower::add(Queue& queue, const Spectra& spectra, int frames) {
@@ -67,22 +94,35 @@ void SteeredPower::add(Queue& queue, const Spectra& spectra, int frames) {
     queue.run(CrossOp{.phases = phases,
                       .frames = held + frames,
                       .channels = size_.channels,
-                      .is_first = /*is_first=*/added_ <= group_,
-                      .sums = {inverse_.in().as<Complex>(), static_cast<int>(inverse_.in().stride)}});
+                      .is_first = added_ <= group_,
+                      .sums = crosses()});
 }
 
 void SteeredPower::finish(Queue& queue, float* out) {
-    queue.run(inverse_.op(pair_count_));
-    const SteerOp steer{.correlations = inverse_.out().as<float>(),
-                        .stride = static_cast<int>(inverse_.out().stride),
-                        .size = lags_,
-                        .wraps = wraps_,
-                        .channels = size_.channels,
-                        .directions = size_.directions,
-                        .leads = leads_.data(),
-                        .out = sums_.data()};
-    queue.run(steer);
-    queue.run(MapOp{.sums = sums_.data(), .count = steer.rows(), .directions = size_.directions, .out = out});
+    const int directions = size_.directions;
+    const Lookups lookups{lags_, reach_, pair_count_, baselines_.data(), directions, bearings_.data()};
+    if (inverse_) {
+        queue.run(inverse_->op(pair_count_));
+        queue.run(SteerOp{.lookups = lookups,
+                          .correlations = inverse_->out().as<float>(),
+                          .stride = static_cast<int>(inverse_->out().stride),
+                          .count = sum_rows_,
+                          .out = sums_.data()});
+    } else {
+        queue.run(CorrelateOp{.lookups = lookups,
+                              .crosses = crosses(),
+                              .twiddles = twiddles_.data(),
+                              .count = sum_rows_,
+                              .out = sums_.data()});
+    }
+    MapOp map{.sums = sums_.data(), .count = sum_rows_, .directions = directions, .out = out};
+    if (sum_rows_ == rows_in_a_step * rows_in_a_step) {
+        float* fewer = sums_.data() + static_cast<std::size_t>(sum_rows_) * directions;
+        map.count = rows_in_a_step;
+        queue.run(MapOp{.sums = map.sums, .count = map.count, .directions = map.count * directions, .out = fewer});
+        map.sums = fewer;
+    }
+    queue.run(map);
 }
 
 }  // namespace spectrad

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <functional>
+#include <optional>
 #include <vector>
 
 #include "dsp/backend/device_array.hpp"
+#include "dsp/nodes/shared/geometry.hpp"
 #include "dsp/transforms/staged_fft.hpp"
 
 namespace spectrad {
@@ -21,9 +23,9 @@ struct SteeredPowerSize {
 /// The mean coherence of pairs of channels, under the phase transform, for each of a set of delays.
 class SteeredPower {
 public:
-    /// `leads(d)` is how many samples early each channel hears direction d. No two differ by over half a window.
-    SteeredPower(Processor& processor, const SteeredPowerSize& size,
-                 const std::function<std::vector<double>(int)>& leads);
+    /// No two microphones may be over half a window apart. `bearing(d)` is the unit vector of direction d.
+    SteeredPower(Processor& processor, const SteeredPowerSize& size, const Geometry& geometry, int rate_hz,
+                 const std::function<Point(int)>& bearing);
 
     /// No `add` may cross a multiple of so many frames.
     int group() const { return group_; }
@@ -36,21 +38,25 @@ public:
 
 private:
     int bins() const { return size_.last_bin + 1; }
-    /// Sets `wraps_`.
-    std::vector<float> lag_table(const std::function<std::vector<double>(int)>& leads);
     std::vector<double> phase_gains() const;
+    Spectra crosses() const;
 
     SteeredPowerSize size_;
     int pair_count_;
     int lags_;
-    bool wraps_ = false;
+    int reach_;  ///< No pair's lag is further from 0.
     int group_;  ///< So many frames are gathered for each pass over the pairs.
     int added_ = 0;
-    StagedFft inverse_;  ///< The cross-spectra are summed in its input.
+    bool is_fused_;
+    int sum_rows_;
+    std::optional<StagedFft> inverse_;  ///< The cross-spectra are summed in its input,
+    DeviceArray<Complex> crosses_;      ///< or here if it is fused.
+    DeviceArray<Complex> twiddles_;
     DeviceArray<float> gains_;
     DeviceArray<Complex> phases_;  ///< [group, channels, bins]
-    DeviceArray<float> leads_;
-    DeviceArray<float> sums_;
+    DeviceArray<Vector3> baselines_;
+    DeviceArray<float> bearings_;
+    DeviceArray<float> sums_;  ///< [rows, directions], and then room for the sums of every so many rows.
 };
 
 }  // namespace spectrad

@@ -69,7 +69,7 @@ void analyse_templates(const MatchSpec& spec, const BuildContext& context, Match
             block.samples = resampler->process(queue, block, {resampled.data(), capacity}, 0);
             block.ring.data = resampled.data();
         }
-        FrameOutput out{alike.info, longest, frames.data(), frames.data()};
+        FrameOutput out{alike.info, longest, frames.data()};
         analyzer->restart(0);
         analyzer->process(queue, block, out);
         std::vector<float> values(out.used_bytes() / sizeof(float));

@@ -72,7 +72,7 @@ public:
                 schedule_.take(block.end_sample() + padding - info_.first_sample, fft_.chunk_frames());
             if (chunk.count == 0) return;
             const std::int64_t start = chunk.first_sample + info_.first_sample;
-            fft_.finish(queue, block, {start, chunk.count}, mel_op(chunk.count, out.add(start, chunk.count)));
+            fft_.finish(queue, block, {start, chunk.count}, mel_op(chunk.count, out.add_values(start, chunk.count)));
         }
     }
 
@@ -83,7 +83,7 @@ private:
         return std::min(info_.end_padding, block.end_sample() - *after_gap_ - (spec_.edges == Edges::reflect ? 1 : 0));
     }
 
-    MelOp mel_op(int frames, float* out) const {
+    MelOp mel_op(int frames, FrameValues out) const {
         return {.spectra = {},
                 .count = frames * fft_.framing().channels(),
                 .bands = spec_.filters.bands,
@@ -161,9 +161,12 @@ StreamInfo MelSpec::describe(const Inputs& inputs) const {
     const MelFilters bank{filters, audio.rate_hz, fft_size};
 
     StreamInfo info;
-    info.can_fuse = is_fused_size(fft_size);
+    info.can_write_halves = true;
+    info.can_fuse =
+        is_fused_size(fft_size, remove_dc || (preemphasis != 0 && preemphasis_scope == PreemphasisScope::frame));
     info.unit = log == Logarithm::db ? "dB" : name_of(log);
     if (log == Logarithm::none) info.unit = is_magnitude ? "magnitude" : "power";
+    info.is_squared = log == Logarithm::none && !is_magnitude;
     info.axes = {audio.channel_axis(), Axis::listed("frequency", bank.centers_hz(), "Hz")};
     info.axes.back().scale = "mel";
     info.ignores_calibration = true;

@@ -30,7 +30,7 @@ MelFilters::MelFilters(const MelFilterSpec& spec, int rate_hz, int fft_size)
     for (int band = 0; band < spec.bands; ++band) {
         const int first = static_cast<int>(edges_hz_[band] / bin_hz_ + slack) + 1;
         const int last = std::min(fft_size / 2, static_cast<int>(edges_hz_[band + 2] / bin_hz_ - slack));
-        spans_.push_back({first, std::max(0, last - first + 1), padded_count() + first % 4});
+        spans_.push_back({first, std::max(0, last - first + 1), next_weight() + first % 4});
     }
 }
 

@@ -40,14 +40,12 @@ public:
     std::vector<double> centers_hz() const { return {edges_hz_.begin() + 1, edges_hz_.end() - 1}; }
     /// A band that lies between two bins has none.
     const std::vector<BinSpan>& spans() const { return spans_; }
-    /// Zeros pad each band's to whole fours of bins, and three more fours follow the last, for a GPU to load.
-    int weight_count() const { return padded_count() + 12; }
+    /// Zeros pad each band's to whole fours of bins, and follow the last, as a GPU loads four fours at a time.
+    int weight_count() const { return next_weight() + 12; }
     std::vector<double> weights() const;
 
 private:
-    int padded_count() const {
-        return spans_.empty() ? 0 : round_up(spans_.back().weights_at + spans_.back().count, 4);
-    }
+    int next_weight() const { return spans_.empty() ? 0 : round_up(spans_.back().weights_at + spans_.back().count, 4); }
 
     MelFilterSpec spec_;
     double bin_hz_;

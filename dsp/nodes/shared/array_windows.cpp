@@ -50,6 +50,7 @@ StreamInfo WindowLayout::describe() const {
     info.hop = info.span = interval;
     info.history = window - 1;
     info.settling = info.longest_step = static_cast<int>(std::min<std::int64_t>(interval, rate_hz));
+    info.slack = rate_hz / 4;
     return info;
 }
 

@@ -134,6 +134,7 @@ StreamInfo describe_metered(const MeteredSpec& spec, const AudioInfo& audio) {
     info.weighting = letter_of(spec.weighting);
     info.settling = parts.longest + parts.look_ahead;
     info.longest_step = parts.longest;
+    info.slack = audio.rate_hz / 4;
     return info;
 }
 

@@ -5,10 +5,11 @@
 namespace spectrad {
 namespace {
 
-std::vector<double> window_of(const Framing& framing) {
+std::vector<double> window_of(const Framing& framing, int padded_size) {
     const auto make = framing.symmetric ? make_symmetric_window : make_window;
     std::vector<double> window = make(framing.window.value_or(Window::hann), framing.window_size);
     for (double& value : window) value = framing.gain * (framing.window ? value : std::pow(value, 0.85));
+    window.resize(padded_size);
     return window;
 }
 
@@ -17,7 +18,8 @@ std::vector<double> window_of(const Framing& framing) {
 ShortTimeFft::ShortTimeFft(Framing framing, const Use& use, const BuildContext& context)
     : framing_(std::move(framing)),
       padding_(use.padding),
-      is_fused_(context.processor.fuses() && is_fused_size(framing_.fft_size)),
+      is_fused_(is_fused_size(framing_.fft_size, framing_.remove_dc || framing_.frame_preemphasis != 0) &&
+                context.processor.fuses(framing_.fft_size)),
       is_in_order_(framing_.rows == AudioInfo::whole_ring(0, framing_.channels()).rows()),
       // Frames that are finished on the chip take no memory on the way.
       chunk_frames_(is_fused_ && !use.needs_spectra
@@ -25,7 +27,7 @@ ShortTimeFft::ShortTimeFft(Framing framing, const Use& use, const BuildContext& 
                         : std::min(use.most_frames, context.frames_per_chunk(framing_.fft_size, framing_.hop))),
       rows_(context.processor, framing_.rows),
       window_(context.processor, is_fused_ ? framing_.fft_size : framing_.window_size,
-              [&] { return is_fused_ ? fused_window(window_of(framing_), framing_.fft_size) : window_of(framing_); }),
+              [&] { return window_of(framing_, is_fused_ ? framing_.fft_size : framing_.window_size); }),
       twiddles_(context.processor, is_fused_ ? fused_twiddles(framing_.fft_size) : std::vector<Complex>{}),
       stride_(spectra_stride(context.processor, framing_.fft_size)),
       spectra_(context.processor, is_fused_ && use.needs_spectra ? chunk_frames_ * framing_.rows.size() * stride_ : 0),

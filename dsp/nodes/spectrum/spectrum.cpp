@@ -123,14 +123,14 @@ public:
             const int gathered = schedule_.taken_of_group();
             const FrameRun chunk = schedule_.take(block.end_sample(), fft_.chunk_frames());
             if (chunk.count == 0) return;
-            reduce(queue, block, chunk, gathered, out.add(start, (gathered + chunk.count) / spec_.average));
+            reduce(queue, block, chunk, gathered, out.add_values(start, (gathered + chunk.count) / spec_.average));
         }
     }
 
 private:
     bool needs_spectra() const { return spec_.average > 1 || spec_.output == Output::complex; }
 
-    void reduce(Queue& queue, const AudioBlock& block, const FrameRun& chunk, int gathered, float* out) {
+    void reduce(Queue& queue, const AudioBlock& block, const FrameRun& chunk, int gathered, FrameValues out) {
         ReduceOp op{.spectra = {},
                     .frames = chunk.count,
                     .channels = channels_,
@@ -191,9 +191,11 @@ StreamInfo SpectrumSpec::describe(const Inputs& inputs) const {
     const WindowSums sums = window_sums(window, window_size);
 
     StreamInfo info;
+    info.can_write_halves = true;
     info.can_fuse = is_fused_size(fft_size);
     info.unit = unit_of(*this, audio);
     info.is_complex = output == Output::complex;
+    info.is_squared = output == Output::power;
     info.axes = {audio.channel_axis(), Axis::even("frequency", bins.count, bins.first * bin_hz, bin_hz, "Hz")};
     info.basis = average > 1 ? Basis::average : Basis::window;
     info.hop = std::int64_t{average} * hop;

@@ -62,6 +62,7 @@ StreamInfo TracksSpec::describe(const Inputs& inputs) const {
     fields.units = {"1", "deg", "deg", "1"};
     StreamInfo info;
     info.unit = "1";
+    info.needs_floats = "ids past 2048 would not fit float16";
     info.axes = {Axis::even("source", max_sources, 0, 1), fields};
     info.combine.assign(source_fields, Combine::none);
     info.basis = Basis::interval;

@@ -208,6 +208,7 @@ VotesSpec VotesSpec::for_array(const Geometry& geometry) {
 StreamInfo VotesSpec::describe(const Inputs& inputs) const {
     const VotesPlan plan{*this, inputs.audio};
     StreamInfo info = plan.windows.describe();
+    info.slack = 0;  // What steers a beam must be on time.
     info.axes = {Axis::even("vote", plan.windows.count * plan.bins, 0, 1), Axis::even("field", vote_floats, 0, 1)};
     return info;
 }

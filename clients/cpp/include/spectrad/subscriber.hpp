@@ -34,7 +34,7 @@ struct Message {
     double first_hz = 0;  ///< Spectra only.
     double bin_hz = 0;    ///< Spectra only.
 
-    std::vector<float> values;  ///< Row-major, and in pairs if complex. They always fit `shape`.
+    std::vector<float> values;  ///< Row-major, and in pairs if complex. They always fit `shape`. Halves are widened.
 
     /// Messages of this node and stream that this subscriber missed just before. 0 in the first after subscribing, and
     /// in the first of a run.
