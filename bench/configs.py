@@ -59,7 +59,7 @@ def run_live(program: Path, folder: Path, backend: str, name: str, seconds: int)
           subprocess.Popen([program, "tap", endpoint, "--stream", "_status", "--json"], stdout=subprocess.PIPE) as tap):
         try:
             reports = (json.loads(line) for line in tap.stdout or [])
-            next(report for report in reports if report["latency_ms"]["max"] > 0)
+            next(report for report in reports if report["counters"]["samples"] > (seconds - 0.5) * RATE_HZ)
             began_s, used_s = time.monotonic(), processor_seconds(daemon.pid)
             status = next(reports)
             share = (processor_seconds(daemon.pid) - used_s) / (time.monotonic() - began_s)

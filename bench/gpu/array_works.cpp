@@ -71,7 +71,8 @@ struct Circling final : HostNode {
             float* fields = out.add(frame * aim_samples, 1);
             for (int source = 0; source < sources; ++source, fields += source_fields) {
                 fields[source_id] = static_cast<float>(source + 1);
-                fields[source_azimuth_deg] = static_cast<float>(frame % 360 + 360 / sources * std::int64_t{source});
+                const int azimuth_deg = static_cast<int>(frame % 360) + 360 / sources * source;
+                fields[source_azimuth_deg] = static_cast<float>(azimuth_deg);
             }
         }
     }

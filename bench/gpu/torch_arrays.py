@@ -33,17 +33,22 @@ def camera_forms(work: Camera) -> Forms:
     return {"torch.compile, CUDA graph": lambda: graphed(focused(work), CALLS)}
 
 
-def beam_spectra(spectra: Tensor, radians: Tensor, directions: Tensor, inverses: Tensor, passed: Tensor) -> Tensor:
-    """From [frames, microphones, bins, 2] to [frames, beams, bins, 2], in products that the compiler can join."""
+def beam_weights(radians: Tensor, directions: Tensor, inverses: Tensor, passed: Tensor) -> Tensor:
+    """[2, beams, microphones, bins]: the real parts and the imaginary, in products that the compiler can join."""
     phases = (radians[:, None] * directions[:, None]).sum(-1)  # [bins, beams, microphones]
-    aims = torch.stack([phases.cos(), phases.sin()], -1)
+    aims = (phases[..., None] - torch.pi / 2 * torch.arange(2, device=phases.device)).cos()
     weights = (inverses[:, None, :, :, None] * aims[:, :, None]).sum(-2)
     weights = weights / (weights * aims).sum((-2, -1), keepdim=True)
     mean, gains = 1 / radians.shape[1], weights.square().sum((-2, -1), keepdim=True)
     kept = ((Beams.most_noise_gain - mean) / (gains.clamp(min=Beams.most_noise_gain) - mean)).sqrt()
-    a, b = (kept * weights + (1 - kept) * mean * aims).permute(3, 1, 2, 0) * passed
-    x, y = spectra[:, None].unbind(-1)
-    return torch.stack([(a * x + b * y).sum(2), (a * y - b * x).sum(2)], -1)
+    return (kept * weights + (1 - kept) * mean * aims).permute(3, 1, 2, 0) * passed
+
+
+def beam_spectra(spectra: Tensor, weights: Tensor) -> Tensor:
+    """From [frames, microphones, bins, 2] to [frames, beams, bins, 2]. As one function, these two are miscompiled."""
+    (a, b), (x, y) = weights, spectra[:, None].unbind(-1)
+    is_real = torch.arange(2, device=spectra.device) == 0
+    return torch.where(is_real, (a * x + b * y)[..., None], (a * y - b * x)[..., None]).sum(2)
 
 
 def overlapped(frames: Tensor, window: Tensor, tails: Tensor) -> Tensor:
@@ -63,11 +68,13 @@ def following(work: Beams) -> Callable[[], Tensor]:
     radians, inverses = on_gpu(work.radians()), on_gpu(work.inverse_covariances())
     directions = on_gpu(work.directions())
     passed, tails = on_gpu(work.passed_bins()), analysis.new_zeros(3, work.hop, work.beams)
-    form, overlap, aims = compiled(beam_spectra), compiled(overlapped), directions.cpu().pin_memory()
+    weigh, form, overlap = compiled(beam_weights), compiled(beam_spectra), compiled(overlapped)
+    aims = directions.cpu().pin_memory()
 
     def run() -> Tensor:
         directions.copy_(aims, non_blocking=True)
-        spectra = form(torch.view_as_real(torch.fft.rfft(frames * analysis)), radians, directions, inverses, passed)
+        weights = weigh(radians, directions, inverses, passed)
+        spectra = form(torch.view_as_real(torch.fft.rfft(frames * analysis)), weights)
         audio = overlap(torch.fft.irfft(torch.view_as_complex(spectra), norm="forward"), synthesis, tails)
         history.copy_(samples[work.batch:])
         tails.copy_(audio[work.batch:].view_as(tails))

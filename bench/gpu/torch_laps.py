@@ -1,5 +1,6 @@
 """Runs a PyTorch function in true float32, call by call or as a CUDA graph."""
 
+import gc
 from collections.abc import Callable
 from typing import TypeVar, cast
 
@@ -50,6 +51,7 @@ def eager(call: Callable[[], Tensor], calls: int, parts: int = 1) -> Lap:
 def graphed(call: Callable[[], Tensor], calls: int, parts: int = 1) -> Lap:
     """With no Python between its kernels."""
     call()  # Planning and compiling cannot be captured.
+    gc.collect()  # Nor can the end of an earlier graph.
     graph = torch.cuda.CUDAGraph()
     stream = torch.cuda.current_stream()
     with torch.cuda.graph(graph, stream=stream if stream.cuda_stream else None):  # A graph stays as confined as that.

@@ -31,12 +31,12 @@
 namespace spectrad {
 
 /// All that a back end can do. None may be empty.
-using Operation =
-    std::variant<DecodeOp, InterleaveOp, FrameOp, FftOp, ReduceOp, AverageOp, CopyOp, MultiplyOp, WidenOp, MomentsOp,
-                 ScoreOp, RingCopyOp, ResampleOp, FrameMeanOp, ConditionOp, MelOp, BandOp, EnergyOp, LevelOp, PhaseOp,
-                 CrossOp, SteerOp, MapOp, FusedOp, PlanesOp, OffsetOp, ExtendOp, MixOp, MagnitudeOp, PastOp, WeighOp,
-                 PeakOp, PowersOp, TallyOp, ReportOp, OnsetOp, FitOp, SupportOp, VoteOp, AimOp, MaskOp, BeamOp,
-                 OverlapOp, SnapshotOp, FocusOp, CovarianceOp, SearchOp, PeelOp, ImageOp, DirectOp, CorrelateOp>;
+using Operation = std::variant<DecodeOp, InterleaveOp, FrameOp, FftOp, ReduceOp, AverageOp, CopyOp, MultiplyOp, WidenOp,
+                               MomentsOp, ScoreOp, RingCopyOp, ResampleOp, FrameMeanOp, ConditionOp, MelOp, BandOp,
+                               EnergyOp, LevelOp, PhaseOp, CrossOp, SteerOp, MapOp, FusedOp, PlanesOp, OffsetOp,
+                               ExtendOp, MixOp, MagnitudeOp, PastOp, WeighOp, PeakOp, PowersOp, TallyOp, ReportOp,
+                               OnsetOp, FitOp, SupportOp, VoteOp, AimOp, MaskOp, BeamOp, OverlapOp, SnapshotOp, FocusOp,
+                               CovarianceOp, SearchOp, PeelOp, ImageOp, DirectOp, CorrelateOp, SmallBeamOp>;
 
 /// The CPU or a GPU: its memory, its FFT and its operations. The library and the streams are both built on this.
 /// It holds no state, so any thread may use it. Its methods throw.

@@ -23,7 +23,8 @@ __device__ int warp_channel() {
 
 /// A block has 2^this channels.
 __host__ __device__ int channel_bits(const DecodeOp& op) {
-    return (op.channels > 1) + (op.channels > 2) + (op.channels > 4);
+    if (op.channels <= 2) return op.channels - 1;
+    return op.channels <= 4 ? 2 : 3;
 }
 
 __host__ __device__ int block_samples(const DecodeOp& op) {

@@ -12,6 +12,39 @@ namespace {
 constexpr int direct_threads = 128;
 constexpr int places_each = 4;
 
+using Sums = float[DirectOp::group][places_each];
+
+/// Where the kernels' first terms lie for each of a thread's places.
+template <bool is_padded>
+struct Corners {
+    int rows[places_each];
+    int columns[places_each];
+
+    /// Adds row `down` of one channel of a group of kernels, whose input begins at `first_row`.
+    __device__ __forceinline__ void add_row(const DirectOp& op, int first_row, int down, const float4* weights,
+                                            Sums& sums) const {
+        const float* inputs[places_each];
+#pragma unroll
+        for (int at = 0; at < places_each; ++at) {
+            inputs[at] = settled(op.in + ((first_row + down + rows[at]) * op.columns.input + columns[at]));
+        }
+#pragma unroll 5
+        for (int across = 0; across < op.columns.kernel; ++across, weights += 2) {
+            const float4 low = __ldg(weights);
+            const float4 high = __ldg(weights + 1);
+            const float factors[] = {low.x, low.y, low.z, low.w, high.x, high.y, high.z, high.w};
+#pragma unroll
+            for (int at = 0; at < places_each; ++at) {
+                const bool is_inside = static_cast<unsigned>(rows[at] + down) < op.rows.input &&
+                                       static_cast<unsigned>(columns[at] + across) < op.columns.input;
+                const float value = !is_padded || is_inside ? __ldg(inputs[at] + across) : 0;
+#pragma unroll
+                for (int member = 0; member < DirectOp::group; ++member) sums[member][at] += factors[member] * value;
+            }
+        }
+    }
+};
+
 template <bool is_padded>
 __global__ void __launch_bounds__(direct_threads, resident_blocks(5)) direct_kernel(const DirectOp op) {
     const int places = op.rows.output * op.columns.output;
@@ -21,40 +54,20 @@ __global__ void __launch_bounds__(direct_threads, resident_blocks(5)) direct_ker
     if (item >= op.items) return;
     const int first_place = thread - item * spacing;
 
-    int rows[places_each];
-    int columns[places_each];
+    Corners<is_padded> corners;
 #pragma unroll
     for (int at = 0; at < places_each; ++at) {
         const int place = min(first_place + at * spacing, places - 1);
-        rows[at] = place / op.columns.output - op.rows.padding;
-        columns[at] = place % op.columns.output - op.columns.padding;
+        corners.rows[at] = place / op.columns.output - op.rows.padding;
+        corners.columns[at] = place % op.columns.output - op.columns.padding;
     }
     const int terms = op.channels * op.rows.kernel * op.columns.kernel;
     for (int kernel = blockIdx.y * DirectOp::group; kernel < op.kernels; kernel += gridDim.y * DirectOp::group) {
-        float sums[DirectOp::group][places_each] = {};
+        Sums sums = {};
         const auto* weights = reinterpret_cast<const float4*>(op.weights + kernel * terms);
         for (int line = 0, down = 0, first_row = item * op.channels * op.rows.input;
-             line < op.channels * op.rows.kernel; ++line) {
-            const float* inputs[places_each];
-#pragma unroll
-            for (int at = 0; at < places_each; ++at) {
-                inputs[at] = settled(op.in + ((first_row + down + rows[at]) * op.columns.input + columns[at]));
-            }
-#pragma unroll 5
-            for (int across = 0; across < op.columns.kernel; ++across, weights += 2) {
-                const float4 low = __ldg(weights);
-                const float4 high = __ldg(weights + 1);
-                const float factors[] = {low.x, low.y, low.z, low.w, high.x, high.y, high.z, high.w};
-#pragma unroll
-                for (int at = 0; at < places_each; ++at) {
-                    const bool is_inside = static_cast<unsigned>(rows[at] + down) < op.rows.input &&
-                                           static_cast<unsigned>(columns[at] + across) < op.columns.input;
-                    const float value = !is_padded || is_inside ? __ldg(inputs[at] + across) : 0;
-#pragma unroll
-                    for (int member = 0; member < DirectOp::group; ++member)
-                        sums[member][at] += factors[member] * value;
-                }
-            }
+             line < op.channels * op.rows.kernel; ++line, weights += 2 * op.columns.kernel) {
+            corners.add_row(op, first_row, down, weights, sums);
             if (++down < op.rows.kernel) continue;
             down = 0;
             first_row += op.rows.input;

@@ -2,6 +2,7 @@
 
 #include <cuda_runtime_api.h>
 
+#include "dsp/nodes/beam/ops.hpp"
 #include "dsp/nodes/camera/ops.hpp"
 #include "dsp/nodes/direction/ops.hpp"
 #include "dsp/nodes/meter/ops.hpp"
@@ -32,6 +33,7 @@ void launch(cudaStream_t stream, const MultiplyOp& op);
 void launch(cudaStream_t stream, const CrossOp& op);
 void launch(cudaStream_t stream, const CorrelateOp& op);
 void launch(cudaStream_t stream, const FocusOp& op);
+void launch(cudaStream_t stream, const SmallBeamOp& op);
 void launch(cudaStream_t stream, const ResampleOp& op);
 void launch(cudaStream_t stream, const DirectOp& op);
 void launch(cudaStream_t stream, const WeighOp& op);

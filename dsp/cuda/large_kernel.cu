@@ -57,7 +57,7 @@ __device__ __forceinline__ void join_parts(const Complex* twiddles, float* areas
     const auto bin_of = [](int k, int at) {
         return at < teams / 2 ? at * part_size + k : (teams - at) * part_size - k;
     };
-    float powers[turns_each][teams];
+    float powers[turns_each][teams] = {};
 #pragma unroll
     for (int turn = 0; turn < turns_each; ++turn) {
         const int k = threadIdx.x + turn * threads;
@@ -100,7 +100,8 @@ __global__ void __launch_bounds__(teams* PartFft::team, resident_blocks(32 / tea
 
 void launch_large(cudaStream_t stream, const FusedOp& op) {
     const int teams = op.fft_size / part_size;
-    const auto kernel = teams == 4 ? large_kernel<4> : teams == 8 ? large_kernel<8> : large_kernel<16>;
+    auto kernel = large_kernel<16>;
+    if (teams < 16) kernel = teams == 4 ? large_kernel<4> : large_kernel<8>;
     const int bytes = large_kernel_bytes(op.fft_size);
     check_cuda(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes),
                "give the fused kernel its shared memory");

@@ -122,8 +122,7 @@ __global__ void __launch_bounds__(block_threads<Real>, resident_blocks(2)) slice
     const Index output = column / bins % output_tiles * tile;
     const Index item = is_kept ? column / bins / output_tiles * items : 0;
     for (Index first = 0; first < op.terms; first += terms_in_a_run * blockDim.y) {
-        const Index left =
-            op.terms - first < terms_in_a_run * blockDim.y ? op.terms - first : terms_in_a_run * blockDim.y;
+        const Index left = min(static_cast<Index>(op.terms - first), static_cast<Index>(terms_in_a_run * blockDim.y));
         const int count = divide_up<int>(static_cast<int>(left) - threadIdx.y, blockDim.y);
         const Tile<Real, Index, items, 4> own{
             op, item, output, bin, first + threadIdx.y, static_cast<int>(blockDim.y), count};

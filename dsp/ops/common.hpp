@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <type_traits>
 
 #ifdef __CUDACC__
 #define SPECTRAD_HOST_DEVICE __host__ __device__
@@ -38,6 +39,13 @@ SPECTRAD_HOST_DEVICE inline int bits_of(float value) {
     int bits = 0;
     memcpy(&bits, &value, sizeof bits);
     return bits;
+}
+
+/// Calls `function` with a count from 1 to `most` as a compile-time constant.
+template <int most, typename Function>
+void with_count(int count, Function function) {
+    if (count < most) return with_count<(most > 1 ? most - 1 : 1)>(count, function);
+    function(std::integral_constant<int, most>{});
 }
 
 /// One-sided spectra. A row is one channel of one frame.

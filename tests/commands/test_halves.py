@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from spectrad import load, subscribe as follow
 
-from tests.commands.monitor_rig import Monitor, eventually
+from tests.commands.monitor_rig import Monitor
 from tests.commands.store_rig import export, sql, status_where, table
 
 RATE_HZ = 16000
@@ -74,8 +74,7 @@ def test_a_reload_changes_it_with_no_hole_and_every_reader_follows(spectrad, end
     row = table(spectrad("tap", endpoint, "--stream", "spectrum", "--count", 1, "--csv").stdout)[0]
     assert float(row["984.375"]) == pytest.approx(after.values[0, 0, 21], abs=0.02)
     monitor = Monitor(spectrad, endpoint)
-    eventually(lambda: monitor.samples("level_db", stream="level"))
-    assert monitor.value("level_db", stream="level") == pytest.approx(after.values.max(), abs=1)  # The scalloping.
+    assert monitor.value("level_decibels") == pytest.approx(after.values.max(), abs=1)  # The scalloping.
 
 
 def test_the_store_holds_halves_and_gives_them_back(spectrad, noise):

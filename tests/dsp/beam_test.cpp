@@ -127,6 +127,18 @@ TEST_P(FollowingBeams, DependOnNeitherBatchesNorTheBackEndNorAReloadThatKeepsThe
     }
 }
 
+TEST_P(FollowingBeams, ThatDoNotAdaptAreAlikeOnEveryBackEnd) {
+    const GraphPlan fixed =
+        plan_of(audio, {streams[0], following("beams", BeamSpec{small_square(), {}, {0}, BeamMethod::superdirective})});
+    const std::unique_ptr<Backend> other = open_backend(has_cpu_backend() ? all_backends()[0] : GetParam());
+    const Frames usual = run_graph(*other, fixed, audio, even_pieces(0, samples, 160)).streams[0];
+    const Frames own = run_graph(backend(), fixed, audio, even_pieces(0, samples, 170)).streams[0];
+    for (const int beam : {0, 1}) {  // The tolerance is as above.
+        EXPECT_LT(error_db(beam_of(own, beam, {0, samples}), beam_of(usual, beam, {0, samples})), -55);
+    }
+    EXPECT_TRUE(std::isinf(energy_db(beam_of(own, 2, {0, samples}))));
+}
+
 TEST_P(FollowingBeams, HoldTheirAimsThroughAGapAndLoseOnlyAFrameOnEitherSide) {
     std::vector<Piece> pieces = even_pieces(0, 20480, 160);
     for (const Piece& piece : even_pieces(21504, samples - 21504, 160)) pieces.push_back(piece);

@@ -59,9 +59,9 @@ TEST_P(Filters, OfManyPartitionsAreTheSameThoughTheirTailsAreSummedAhead) {
         Dice dice{static_cast<unsigned>(batch_samples)};
         const reference::Audio audio = reference::noise(5000, 3, 24, 1);
         const int taps = 64 * dice.roll(12, 19) - dice.roll(0, 63);
-        std::vector<Clip> responses;
-        for (unsigned seed = 0; seed < 5; ++seed)
-            responses.push_back(reference::clip_of(reference::noise(taps, 3, 24, seed), 0, taps));
+        std::vector<Clip> responses(5);
+        for (unsigned seed = 0; seed < responses.size(); ++seed)
+            responses[seed] = reference::clip_of(reference::noise(taps, 3, 24, seed), 0, taps);
         const FilterSpec spec{Clips{responses}};
         std::vector<Piece> pieces = even_pieces(0, 5000, batch_samples);
         pieces.erase(pieces.begin() + 2500 / batch_samples);

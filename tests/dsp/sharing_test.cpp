@@ -92,11 +92,11 @@ TEST_P(Sharing, TransformsEachFrameOnce) {
         run_graph(counting, plan_of(audio, streams), audio, even_pieces(0, audio.samples(), 480));
         return counting.ffts;
     };
-    const SpectrumSpec db{400, 400, 160};
-    const SpectrumSpec power{400, 400, 160, Window::hann, Output::power};
-    const SpectrumSpec other{400, 400, 160, Window::hamming};
+    const SpectrumSpec db{480, 480, 160};  // No kernel fuses this size.
+    const SpectrumSpec power{480, 480, 160, Window::hann, Output::power};
+    const SpectrumSpec other{480, 480, 160, Window::hamming};
     const std::int64_t alone = ffts_of({{"db", db}});
-    const std::int64_t warm_up = alone - 2 * ((48000 - 400) / 160 + 1);
+    const std::int64_t warm_up = alone - 2 * ((48000 - 480) / 160 + 1);
     ASSERT_LT(warm_up, alone / 10);
     EXPECT_EQ(ffts_of({{"db", db}, {"other", other}}), 2 * alone);
     EXPECT_LE(ffts_of({{"db", db}, {"other", other}, {"mel", mel_like(db, 20)}, {"power", power}}),

@@ -80,6 +80,8 @@ BeamFormer::BeamFormer(const BeamSpec& spec, const Size& size, const BuildContex
       cycles_per_m_(context.audio.rate_hz / spec.geometry.speed_of_sound_m_s / size.window),
       method_(spec.method),
       needs_masks_(spec.needs_masks()),
+      is_small_(!context.processor.is_host() && method_ == BeamMethod::superdirective && !needs_masks_ &&
+                channels_ <= SmallBeamOp::most_channels && size.beams <= AimOp::most_beams),
       least_gain_(spec.postfilter ? postfilter_floor : 1),
       decay_(static_cast<float>(std::exp(-size.hop / (interference_memory_s * context.audio.rate_hz)))),
       places_(context.processor, spec.geometry.in_wavelengths(cycles_per_m_)),
@@ -104,7 +106,8 @@ void BeamFormer::aim(Queue& queue, const std::vector<std::optional<Point>>& dire
                  .out = aims_.data() + static_cast<std::size_t>(first) * bins_ * channels_};
         for (int beam = 0; beam < op.beams; ++beam)
             op.directions[beam] = rounded(directions[first + beam].value_or(Point{}));
-        queue.run(op);
+        latest_aim_ = op;
+        if (!is_small_) queue.run(op);
     }
     is_aimed_anew_ = true;
 }
@@ -117,18 +120,21 @@ void BeamFormer::forget(Queue& queue) {
 void BeamFormer::form(Queue& queue, const Spectra& spectra, int frames, const Spectra& out) {
     const BeamFrames in{spectra, gains_.data(), frames, channels_, size_.beams, bins_, aims_.data()};
     if (needs_masks_) queue.run(MaskOp{.in = in, .sharpness = sharpness_.data(), .out = masks_.data()});
-    queue.run(BeamOp{.in = in,
-                     .is_aimed_anew = std::exchange(is_aimed_anew_, false),
-                     .is_first = std::exchange(is_first_, false),
-                     .room = matrix_size() > 0 ? room_.data() : nullptr,
-                     .masks = needs_masks_ ? masks_.data() : nullptr,
-                     .least_gain = least_gain_,
-                     .decay = decay_,
-                     .covariances = method_ == BeamMethod::mvdr ? covariances_.data() : nullptr,
-                     .powers = powers_.data(),
-                     .factors = factors_.data(),
-                     .weights = weights_.data(),
-                     .out = out});
+    if (is_first_ || !is_small_) {
+        queue.run(BeamOp{.in = in,
+                         .is_aimed_anew = std::exchange(is_aimed_anew_, false),
+                         .is_first = std::exchange(is_first_, false),
+                         .room = matrix_size() > 0 ? room_.data() : nullptr,
+                         .masks = needs_masks_ ? masks_.data() : nullptr,
+                         .least_gain = least_gain_,
+                         .decay = decay_,
+                         .covariances = method_ == BeamMethod::mvdr ? covariances_.data() : nullptr,
+                         .powers = powers_.data(),
+                         .factors = factors_.data(),
+                         .weights = weights_.data(),
+                         .out = out});
+    }
+    if (is_small_) queue.run(SmallBeamOp{.in = in, .aims = latest_aim_, .factors = factors_.data(), .out = out});
 }
 
 }  // namespace spectrad

@@ -39,10 +39,12 @@ private:
     double cycles_per_m_;  ///< In bin 1.
     BeamMethod method_;
     bool needs_masks_;
+    bool is_small_;  ///< A GPU then forms it by a `SmallBeamOp`.
     float least_gain_;
     float decay_;
     bool is_aimed_anew_ = true;
     bool is_first_ = true;
+    AimOp latest_aim_{};
     DeviceArray<Vector3> places_;
     DeviceArray<float> gains_;
     DeviceArray<float> room_;

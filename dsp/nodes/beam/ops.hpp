@@ -26,10 +26,14 @@ struct AimOp {
     int rows() const { return beams * bins; }
     int columns() const { return channels; }
 
+    SPECTRAD_HOST_DEVICE bool is_on(int beam) const { return dot(directions[beam], directions[beam]) > 0; }
+    SPECTRAD_HOST_DEVICE Complex wave(int beam, int bin, int channel) const {
+        return phasor(static_cast<float>(bin) * dot(places[channel], directions[beam]));
+    }
+
     SPECTRAD_HOST_DEVICE void apply(int row, int channel) const {
-        const Vector3 direction = directions[row / bins];
-        const Complex wave = phasor(static_cast<float>(row % bins) * dot(places[channel], direction));
-        out[static_cast<std::size_t>(row) * channels + channel] = dot(direction, direction) > 0 ? wave : Complex{0, 0};
+        out[static_cast<std::size_t>(row) * channels + channel] =
+            is_on(row / bins) ? wave(row / bins, row % bins, channel) : Complex{0, 0};
     }
 };
 
@@ -222,6 +226,34 @@ struct BeamOp {
             factors[own * size + at] = {heard.re + room[bin * size + at], heard.im};
         }
         solver(own).factorise();
+    }
+};
+
+/// `AimOp` and `BeamOp` at once, for a small array's beams that neither adapt nor have a post-filter. Each frame solves
+/// for its weights afresh, so that on a GPU none waits for another.
+struct SmallBeamOp {
+    static constexpr int most_channels = 8;
+
+    BeamFrames in;
+    AimOp aims;        ///< Of all the beams.
+    Complex* factors;  ///< From a first `BeamOp`.
+    Spectra out;
+
+    int rows() const { return in.frames * in.beams; }
+    SPECTRAD_HOST_DEVICE int columns() const { return in.bins; }
+
+    void apply(int row, int bin) const { run(in.channels, row, bin); }
+
+    SPECTRAD_HOST_DEVICE void run(int channels, int row, int bin) const {
+        const int beam = row % in.beams;
+        Complex aim[most_channels] = {};      // NOLINT(*-avoid-c-arrays)
+        Complex weights[most_channels] = {};  // NOLINT(*-avoid-c-arrays)
+        for (int channel = 0; channel < channels; ++channel) aim[channel] = aims.wave(beam, bin, channel);
+        WeightSolver{channels, factors + bin * triangle(channels), &weights[0]}.solve(&aim[0]);
+        BeamFrames frames = in;
+        frames.channels = channels;
+        const Complex sum = frames.weighted(&weights[0], row / in.beams, bin);
+        out.row(row)[bin] = bin >= BeamOp::first_bin && bin < in.bins - 1 && aims.is_on(beam) ? sum : Complex{0, 0};
     }
 };
 

@@ -4,7 +4,7 @@
 namespace spectrad {
 
 void loop(const FocusOp& op) {
-    with_snapshot_count(op.count, [&](auto count) {
+    with_count<Snapshots::group>(op.count, [&](auto count) {
         with_widest_vectors([&] {
             const FocusOp own = op;
             // A few points at a time, so that their weights stay in the cache for every bin.

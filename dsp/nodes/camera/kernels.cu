@@ -20,7 +20,7 @@ __global__ void __launch_bounds__(warp_size* focus_bins, resident_blocks(count <
 
 void launch(cudaStream_t stream, const FocusOp& op) {
     const dim3 grid(divide_up(op.focus.stride, warp_size * focus_points), divide_up(op.snapshots.bins, focus_bins));
-    with_snapshot_count(op.count, [&](auto count) {
+    with_count<Snapshots::group>(op.count, [&](auto count) {
         focus_kernel<decltype(count)::value><<<grid, dim3(warp_size, focus_bins), 0, stream>>>(op);
     });
     check_cuda(cudaGetLastError(), "launch the focusing kernel");

@@ -3,8 +3,6 @@
 // A **snapshot** is one bin of one window, on every channel. Each bin has a map of the power that its snapshots give
 // when the array is focused on each point. CLEAN-SC also keeps their covariance, and takes sources off both.
 
-#include <type_traits>
-
 #include "dsp/ops/phasor.hpp"
 #include "dsp/ops/reduce.hpp"
 
@@ -22,13 +20,6 @@ struct Snapshots {
         return data + (static_cast<std::size_t>(bin) * channels + channel) * group;
     }
 };
-
-/// Calls `function` with the count as a compile-time constant.
-template <int most = Snapshots::group, typename Function>
-void with_snapshot_count(int count, Function function) {
-    if (count < most) return with_snapshot_count<(most > 1 ? most - 1 : 1)>(count, function);
-    function(std::integral_constant<int, most>{});
-}
 
 /// So many values that can be loaded at once.
 template <typename T, int count>
@@ -107,15 +98,10 @@ struct FocusOp {
         float re[windows][lanes] = {};
         float im[windows][lanes] = {};
         const Complex* group = snapshots.at(bin, 0);
-        auto next_detours = Run<float, lanes>::at(focus.detours + first);  // A channel early, to hide their latency.
-        auto next_amplitudes = Run<float, lanes>::at(focus.amplitudes + first);
-        for (int index = first, left = snapshots.channels; left > 0; --left, group += Snapshots::group) {
+        for (int index = first; group != snapshots.at(bin + 1, 0); index += focus.stride, group += Snapshots::group) {
             const auto heard = Run<Complex, windows>::at(group);
-            const auto detours = next_detours;
-            const auto amplitudes = next_amplitudes;
-            index += left > 1 ? focus.stride : 0;
-            next_detours = Run<float, lanes>::at(focus.detours + index);
-            next_amplitudes = Run<float, lanes>::at(focus.amplitudes + index);
+            const auto detours = Run<float, lanes>::at(focus.detours + index);
+            const auto amplitudes = Run<float, lanes>::at(focus.amplitudes + index);
             for (int lane = 0; lane < lanes; ++lane) {
                 const Complex weight = focus.weight(bin, detours.values[lane], amplitudes.values[lane]);
                 for (int at = 0; at < windows; ++at) {

@@ -19,7 +19,7 @@ SlowAudio::Frame SlowAudio::update(Queue& queue, const HeardAudio& audio, const 
     const std::int64_t start = audio.end() - frame_;
     if (!origin_) settled_ = 0;
     origin_ = origin_.value_or(start);
-    const std::int64_t first = divide_up<std::int64_t>(start - *origin_, decimation_);
+    const auto first = divide_up<std::int64_t>(start - *origin_, decimation_);
     const std::int64_t next = std::max(first, settled_);
     // Taps that reach out of the frame find silence. That is far out in the window's fade.
     const auto from = static_cast<int>(*origin_ + next * decimation_ + 1 - reach_ - start);
