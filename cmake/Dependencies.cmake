@@ -15,6 +15,7 @@ endif()
 
 spectrad_system_library(alsa alsa libasound2-dev)
 spectrad_system_library(expat expat libexpat1-dev)
+spectrad_system_library(microhttpd libmicrohttpd libmicrohttpd-dev)
 spectrad_system_library(sndfile sndfile libsndfile1-dev)
 spectrad_system_library(sqlite sqlite3 libsqlite3-dev)
 spectrad_system_library(systemd libsystemd libsystemd-dev)
@@ -90,19 +91,6 @@ else()
   spectrad_fetch(yaml-cpp PACKAGE libyaml-cpp-dev GITHUB jbeder/yaml-cpp TAG yaml-cpp-0.7.0
     SHA256 43e6a9fcb146ad871515f0d0873947e5d497a1c9c60c58cb102a97b47208b7c3)
   spectrad_build_fetched(yaml-cpp TARGETS yaml-cpp DISABLE BUILD_TESTING YAML_CPP_BUILD_CONTRIB YAML_CPP_BUILD_TOOLS)
-endif()
-
-# Debian builds it as a library, with options that only pkg-config knows. tools/monitor/http.cpp uses its Stream and
-# process_request, which are not stable between releases.
-if(NOT SPECTRAD_FETCH STREQUAL "ALL")
-  pkg_check_modules(http QUIET IMPORTED_TARGET cpp-httplib>=0.11.4)
-endif()
-if(TARGET PkgConfig::http AND http_VERSION VERSION_LESS 0.12)
-  add_library(httplib::httplib ALIAS PkgConfig::http)
-else()
-  spectrad_fetch(httplib PACKAGE libcpp-httplib-dev GITHUB yhirose/cpp-httplib TAG v0.11.4
-    SHA256 28f76b875a332fb80972c3212980c963f0a7d2e11a8fe94a8ed0d847b9a2256f)
-  spectrad_header_library(httplib::httplib ${httplib_SOURCES})
 endif()
 
 if(SPECTRAD_TESTS)

@@ -18,6 +18,20 @@ groups:
         annotations:
           summary: "The monitor at {{ $labels.instance }} hears no daemon; check its endpoints and keys"
 
+      - alert: SpectradEndpointUnheard
+        expr: spectrad_monitor_unheard_endpoint
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: "The monitor at {{ $labels.instance }} has heard no daemon at {{ $labels.endpoint }}"
+
+      - alert: SpectradNameShared
+        expr: spectrad_twins > 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "Two daemons are named {{ $labels.node }}; give each its own node"
+
       - alert: SpectradNodeDown
         expr: spectrad_state{state!="running"} == 1
         for: 1m

@@ -9,15 +9,14 @@ readonly oldest_python_for_commands=3.8  # As in tests/CMakeLists.txt, which ski
 readonly kb_per_build_job=1000000
 
 program_packages=(ca-certificates dpkg-dev file g++ make pkg-config  # cpack needs dpkg-dev and file.
-    libasound2-dev libexpat1-dev libfftw3-dev libmosquitto-dev libpulse-dev libsndfile1-dev libsqlite3-dev
-    libsystemd-dev libzmq3-dev)
+    libasound2-dev libexpat1-dev libfftw3-dev libmicrohttpd-dev libmosquitto-dev libpulse-dev libsndfile1-dev
+    libsqlite3-dev libsystemd-dev libzmq3-dev)
 test_packages=(python3-numpy python3-pytest python3-scipy)
 # Not mosquitto, whose package starts a broker. The tests of MQTT are skipped without it.
 command_test_packages=(faketime ffmpeg iproute2 openssl python3-ephem python3-matplotlib python3-paho-mqtt
     python3-soundfile python3-yaml python3-zmq)
 # CMake fetches a pinned release of any of these that is absent or too old.
-fetchable_program_packages=(cppzmq-dev libcli11-dev libcpp-httplib-dev libfmt-dev libspdlog-dev libyaml-cpp-dev
-    nlohmann-json3-dev)
+fetchable_program_packages=(cppzmq-dev libcli11-dev libfmt-dev libspdlog-dev libyaml-cpp-dev nlohmann-json3-dev)
 fetchable_test_packages=(libgtest-dev)
 
 # is_at_least VERSION OLDEST

@@ -7,10 +7,10 @@ file(GLOB page_files CONFIGURE_DEPENDS monitor/page/*.html monitor/page/*.css mo
 add_custom_command(OUTPUT page.cpp DEPENDS ${page_files} ../cmake/EmbedPage.cmake VERBATIM
   COMMAND ${CMAKE_COMMAND} -DOUTPUT=page.cpp "-DFILES=${page_files}" -P ${PROJECT_SOURCE_DIR}/cmake/EmbedPage.cmake)
 spectrad_library(spectrad_monitor
-  monitor/feed.cpp monitor/fleet.cpp monitor/http.cpp monitor/listen_address.cpp monitor/listener.cpp
-  monitor/metrics.cpp monitor/readings.cpp monitor/report.cpp monitor/routes.cpp monitor/thinner.cpp monitor/views.cpp
-  ${CMAKE_CURRENT_BINARY_DIR}/page.cpp)
-target_link_libraries(spectrad_monitor PUBLIC spectrad_reading PRIVATE httplib::httplib)
+  monitor/feed.cpp monitor/fleet.cpp monitor/http.cpp monitor/listen_address.cpp
+  monitor/metrics.cpp monitor/overview.cpp monitor/readings.cpp monitor/report.cpp monitor/routes.cpp
+  monitor/station.cpp monitor/thinner.cpp monitor/views.cpp ${CMAKE_CURRENT_BINARY_DIR}/page.cpp)
+target_link_libraries(spectrad_monitor PUBLIC spectrad_reading PRIVATE PkgConfig::microhttpd)
 
 # Each command has a file in commands/, and a folder of its own for whatever else only it needs.
 spectrad_library(spectrad_commands

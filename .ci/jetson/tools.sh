@@ -27,7 +27,7 @@ unpack_library_sources() {
     architecture=$(dpkg --print-architecture)
     debian_update $debian_suite "$architecture" main deb-src
     for entry in CLI11=cli11 NLOHMANN_JSON=nlohmann-json3 FMT=fmtlib SPDLOG=spdlog YAML-CPP=yaml-cpp \
-        HTTPLIB=cpp-httplib GOOGLETEST=googletest; do
+        GOOGLETEST=googletest; do
         name=${entry%=*}
         mkdir -p "$library_sources/$name"
         (cd "$library_sources" && debian_apt $debian_suite "$architecture" source --download-only "${entry#*=}")
@@ -45,7 +45,7 @@ need_library_sources() {
     install_packages debian-archive-keyring xz-utils
     cached "$library_sources" "$debian_suite $(declare -f unpack_library_sources | cksum)" unpack_library_sources
     local_sources=(-DFETCHCONTENT_FULLY_DISCONNECTED=ON)
-    for name in CLI11 NLOHMANN_JSON CPPZMQ FMT SPDLOG YAML-CPP HTTPLIB GOOGLETEST; do
+    for name in CLI11 NLOHMANN_JSON CPPZMQ FMT SPDLOG YAML-CPP GOOGLETEST; do
         local_sources+=("-DFETCHCONTENT_SOURCE_DIR_$name=$library_sources/$name")
     done
 }

@@ -32,12 +32,13 @@ std::unique_ptr<Connection> Receiver::dial(const Address& address) {
     return connection;
 }
 
-void Receiver::connect(const std::string& endpoint) {
+bool Receiver::connect(const std::string& endpoint) {
     const Address address{endpoint};
     for (const auto& connection : connections_) {
-        if (connection->address().text() == address.text()) return;
+        if (connection->address().text() == address.text()) return false;
     }
     connections_.push_back(dial(address));
+    return true;
 }
 
 void Receiver::subscribe(const Subscription& subscription) {

@@ -21,7 +21,8 @@ class Receiver {
 public:
     explicit Receiver(const SubscriberOptions& options);
 
-    void connect(const std::string& endpoint);
+    /// Says whether it is a new one.
+    bool connect(const std::string& endpoint);
     void subscribe(const Subscription& subscription);
     void unsubscribe(const Subscription& subscription);
     std::optional<Arrival> receive(int timeout_ms);

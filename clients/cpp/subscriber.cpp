@@ -33,6 +33,8 @@ public:
     Receiver receiver;
     std::optional<Newest> newest;
     Sequences sequences;
+    std::vector<std::string> endpoints;
+    std::optional<std::size_t> last_endpoint;
 };
 
 Subscriber::Subscriber(const std::string& endpoint, const SubscriberOptions& options)
@@ -45,7 +47,9 @@ Subscriber& Subscriber::operator=(Subscriber&& other) noexcept = default;
 Subscriber::~Subscriber() = default;
 
 void Subscriber::connect(const std::string& another_endpoint) {
-    impl_->change([&] { impl_->receiver.connect(another_endpoint); });
+    impl_->change([&] {
+        if (impl_->receiver.connect(another_endpoint)) impl_->endpoints.push_back(another_endpoint);
+    });
 }
 
 void Subscriber::subscribe(const std::string& stream, const std::string& node) {
@@ -62,7 +66,13 @@ std::optional<Message> Subscriber::receive(int timeout_ms) {
         [&] { return impl_->newest ? impl_->newest->take(timeout_ms) : impl_->receiver.receive(timeout_ms); });
     if (!arrival) return std::nullopt;
     impl_->sequences.follow(*arrival);
+    impl_->last_endpoint = arrival->endpoint;
     return std::move(arrival->message);
+}
+
+std::string Subscriber::last_endpoint() const {
+    const std::optional<std::size_t> last = impl_->last_endpoint;
+    return last ? impl_->endpoints.at(*last) : "";
 }
 
 }  // namespace spectrad

@@ -50,6 +50,7 @@ Json status_fields(const DaemonStatus& status, const Counters& counters) {
     Json fields{{"state", name_of(status.state)},
                 {"trouble", status.trouble},
                 {"warnings", warning_fields(status.warnings)},
+                {"reload_rejected", status.is_file_rejected},
                 {"status_interval_s", status.interval_s},
                 {"clock_synchronised", is_synchronised ? Json(*is_synchronised) : Json{}},
                 {"backend", name_of(status.backend.kind)},

@@ -8,6 +8,9 @@ tests:
       - {series: 'up{job="spectrad", instance="down"}', values: 0x20}
       - {series: 'spectrad_monitor_nodes{instance="well"}', values: 9x20}
       - {series: 'spectrad_monitor_nodes{instance="deaf"}', values: 0x20}
+      - {series: 'spectrad_monitor_unheard_endpoint{instance="waiting", endpoint="ipc://a"}', values: 1x20}
+      - {series: 'spectrad_twins{node="well"}', values: 0x20}
+      - {series: 'spectrad_twins{node="cloned"}', values: 1x20}
       - {series: 'spectrad_up{node="well"}', values: 1x20}
       - {series: 'spectrad_state{node="well", state="running"}', values: 1x20}
       - {series: 'spectrad_state{node="well", state="silent"}', values: 0x20}
@@ -38,6 +41,8 @@ tests:
         exp_samples:
           - {labels: '{alertname="SpectradMonitorDown", instance="down"}', value: 1}
           - {labels: '{alertname="SpectradNoNodes", instance="deaf"}', value: 1}
+          - {labels: '{alertname="SpectradEndpointUnheard", instance="waiting"}', value: 1}
+          - {labels: '{alertname="SpectradNameShared", node="cloned"}', value: 1}
           - {labels: '{alertname="SpectradNodeDown", node="dead"}', value: 1}
           - {labels: '{alertname="SpectradNodeMissing", node="forgotten"}', value: 1}
           - {labels: '{alertname="SpectradAudioStalled", node="stalled"}', value: 1}

@@ -5,11 +5,27 @@ import shutil
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
 from tests.commands.conftest import card, endpoint, noise, spectrad  # noqa: E402, F401
 from tests.commands.monitor_rig import Monitor, eventually  # noqa: E402
+
+HEATMAP = ".heatmap canvas"
+PIXELS = """
+const canvas = document.querySelector(arguments[0]);
+const area = arguments[1].map((size, at) => size < 0 ? size + [canvas.width, canvas.height][at % 2] : size);
+return Array.from(canvas.getContext("2d").getImageData(...area).data);
+"""
+RECORD_LABELS = """
+window.fillText ??= CanvasRenderingContext2D.prototype.fillText;
+window.labels = {};
+CanvasRenderingContext2D.prototype.fillText = function (text, x, y) {
+  if (this.canvas.matches(".heatmap canvas")) window.labels[text] = y;
+  fillText.call(this, text, x, y);
+};
+"""
 
 
 def program(name):
@@ -52,6 +68,20 @@ class Page:
         box = self.run("return document.querySelector(arguments[0]).getBoundingClientRect()", selector)
         place = {"type": "mouseMoved", "x": box["left"] + x, "y": box["top"] + y}
         self.driver.execute_cdp_cmd("Input.dispatchMouseEvent", place)
+
+    def touch(self, selector, x, y):
+        box = self.run("return document.querySelector(arguments[0]).getBoundingClientRect()", selector)
+        for kind, points in [("touchStart", [{"x": box["left"] + x, "y": box["top"] + y}]), ("touchEnd", [])]:
+            self.driver.execute_cdp_cmd("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+
+    def colours(self, x, y, width, height):
+        """Of a rectangle of the heat map's canvas. A negative number counts from its right or bottom."""
+        return np.array(self.run(PIXELS, HEATMAP, [x, y, width, height])).reshape(-1, 4)[:, :3]
+
+    def labels(self):
+        """Each text that the heat map is next drawn with, and its height."""
+        self.run(RECORD_LABELS)
+        return eventually(lambda: self.run("return labels"))
 
     def errors(self):
         """Of its scripts and its security policy. A request may fail, as when a test stops the monitor."""

@@ -52,9 +52,9 @@ publish: {{bind: [], connect: ['{2}']}}
 
         page.open(monitor.url)
         page.choose("#node", "node-37")
-        page.await_text("#headline", "Peak 1370.0 Hz, −37.0 dBFS")
+        page.await_text("#headline", "Peak 1370 Hz, −37.0 dBFS")
         daemons[22].process.kill()
         monitor.await_health(503, "node-23: silent")
         page.await_text("#fleet-count", "49 of 50 running")
-        assert page.text("#fleet button") == "node-23"
+        assert page.text("#fleet strong") == "node-23"
         page.keep_picture("fleet")

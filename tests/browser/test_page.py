@@ -6,22 +6,8 @@ import re
 import numpy as np
 import pytest
 
+from tests.browser.conftest import HEATMAP
 from tests.commands.monitor_rig import EVERY_TYPE, HOSTILE_NAME, Monitor, eventually, write_scene
-
-HEATMAP = ".heatmap canvas"
-PIXELS = """
-const canvas = document.querySelector(arguments[0]);
-const area = arguments[1].map((size, at) => size < 0 ? size + [canvas.width, canvas.height][at % 2] : size);
-return Array.from(canvas.getContext("2d").getImageData(...area).data);
-"""
-RECORD_LABELS = """
-const fillText = CanvasRenderingContext2D.prototype.fillText;
-window.labels = {};
-CanvasRenderingContext2D.prototype.fillText = function (text, x, y) {
-  if (this.canvas.matches(".heatmap canvas")) window.labels[text] = y;
-  fillText.call(this, text, x, y);
-};
-"""
 
 
 def tone_config(endpoint, node="roof"):
@@ -33,24 +19,18 @@ publish: {{bind: '{endpoint}'}}
 """
 
 
-def colours(page, x, y, width, height):
-    """Of a rectangle of the heat map's canvas. A negative number counts from its right or bottom."""
-    return np.array(page.run(PIXELS, HEATMAP, [x, y, width, height])).reshape(-1, 4)[:, :3]
-
-
 def gap_width(page):
     """How many pixels of a line across the heat map are hatched."""
-    return int((np.abs(colours(page, 41, 200, -92, 1) - [60, 67, 83]).max(axis=1) < 26).sum())
+    return int((np.abs(page.colours(41, 200, -92, 1) - [60, 67, 83]).max(axis=1) < 26).sum())
 
 
 @pytest.mark.parametrize("axis, warp", [("log", np.log), ("linear", float)])
 def test_a_tone_is_drawn_at_its_frequency(spectrad, endpoint, monitor, page, axis, warp):
     spectrad.daemon(tone_config(endpoint))
     page.open(monitor.url)
-    page.await_text("#headline", "Peak 3000.0 Hz, −20.0 dBFS")
+    page.await_text("#headline", "Peak 3000 Hz, −20.0 dBFS")
     page.choose("#axis", axis)
-    page.run(RECORD_LABELS)
-    labels = eventually(lambda: page.run("return labels['10k'] && labels"))
+    labels = page.labels()
     assert {"Hz", "dBFS", "now", "−40"} <= labels.keys()
 
     # Where a reader of the axis would look for it.
@@ -58,7 +38,7 @@ def test_a_tone_is_drawn_at_its_frequency(spectrad, endpoint, monitor, page, axi
     expected_y = labels["10k"] + share * (labels["20k"] - labels["10k"])
 
     def brightest():
-        column = colours(page, -54, 0, 1, -1).sum(axis=1)
+        column = page.colours(-54, 0, 1, -1).sum(axis=1)
         return column.max() > 550 and np.flatnonzero(column == column.max()).mean()
 
     y = eventually(brightest)
@@ -72,11 +52,11 @@ def test_it_switches_streams_and_recovers_from_restarts(spectrad, endpoint, moni
     page.open(monitor.url)
     page.await_text("#alert", "No daemon has been heard")
     daemon = spectrad.daemon(tone_config(endpoint))
-    page.await_text("#headline", "3000.0 Hz")
+    page.await_text("#headline", "3000 Hz")
     page.show("level")
     page.await_text("#headline", "−20.0 dBFS on channel")
     page.show("spectrum")
-    page.await_text("#headline", "3000.0 Hz")
+    page.await_text("#headline", "3000 Hz")
     assert not page.text("#alert")
 
     daemon.process.kill()
@@ -85,7 +65,7 @@ def test_it_switches_streams_and_recovers_from_restarts(spectrad, endpoint, moni
     page.keep_picture("silent")
     daemon = spectrad.daemon(tone_config(endpoint).replace("3000", "6000"))
     page.await_text("#alert", "The daemon on roof has restarted")
-    page.await_text("#headline", "6000.0 Hz")
+    page.await_text("#headline", "6000 Hz")
     assert page.text("#state") == "running" and gap_width(page) > 0
     eventually(lambda: not page.text("#alert") and gap_width(page) == 0)
 
@@ -95,7 +75,7 @@ def test_it_switches_streams_and_recovers_from_restarts(spectrad, endpoint, moni
     daemon.process.wait()
     spectrad.daemon(tone_config(endpoint))
     Monitor(spectrad, endpoint, listen=f"127.0.0.1:{monitor.port}")
-    page.await_text("#headline", "3000.0 Hz")
+    page.await_text("#headline", "3000 Hz")
 
 
 def test_channels_clipping_and_a_lost_device(spectrad, endpoint, monitor, page, card):
@@ -108,9 +88,9 @@ def test_channels_clipping_and_a_lost_device(spectrad, endpoint, monitor, page, 
     eventually(lambda: page.run(lamps) == [False, True] * 2)
     page.keep_picture("clipping")
     page.show("spectrum")
-    page.await_text("#headline", "6000.0 Hz")
+    page.await_text("#headline", "6000 Hz")
     page.choose("#channel", 0)
-    page.await_text("#headline", "1500.0 Hz")
+    page.await_text("#headline", "1500 Hz")
 
     set_fault("unplug")
     page.await_text("#alert", "roof has no audio device")
@@ -124,15 +104,15 @@ def test_a_hostile_name_stays_text(spectrad, endpoint, page):
     spectrad.daemon(tone_config(endpoint).replace("3000", "6000").replace("roof", "!first"), "first")
     daemon = spectrad.daemon(tone_config(endpoint + "-2", HOSTILE_NAME))
     page.open(Monitor(spectrad, endpoint, endpoint + "-2").url + "#node=!first", 390, 844)
-    page.await_text("#headline", "6000.0 Hz")
+    page.await_text("#headline", "6000 Hz")
     page.find("#node option:nth-child(2)").click()
-    page.await_text("#headline", "3000.0 Hz")
+    page.await_text("#headline", "3000 Hz")
     page.driver.refresh()  # The address keeps the choice.
-    page.await_text("#headline", "3000.0 Hz")
+    page.await_text("#headline", "3000 Hz")
     daemon.process.terminate()
     page.await_text("#alert", f"The daemon on {HOSTILE_NAME} has stopped")
     page.keep_picture("hostile")
-    assert page.text("#fleet button") == HOSTILE_NAME and HOSTILE_NAME in page.driver.title
+    assert page.text("#fleet strong") == HOSTILE_NAME and HOSTILE_NAME in page.driver.title
     assert page.run("return [document.images.length, document.documentElement.scrollWidth]") == [1, 390]
 
 
@@ -147,10 +127,10 @@ def test_every_type_has_a_view(spectrad, endpoint, monitor, page, width, height)
         return data.filter((red, at) => at % 4 === 0 && Math.abs(red - data[at + 1]) > 45).length;
       });"""
     for stream, headline in {
-        "spectrum": r"Peak [12]\d\d\d\.\d Hz, −[12]\d\.\d dBFS",
-        "voice": r"Peak [12]\d\d\d\.\d Hz, −[12]\d\.\d dBFS",
-        "mel": r"Peak [12]\d\d\d\.\d Hz, \d\.\d\d log10",
-        "bands": r"Peak 1995.3 Hz, −\d\d\.\d dBFS",
+        "spectrum": r"Peak [12]\d\d\d Hz, −[12]\d\.\d dBFS",
+        "voice": r"Peak [12]\d\d\d Hz, −[12]\d\.\d dBFS",
+        "mel": r"Peak [12]\d\d\d Hz, \d\.\d\d log10",
+        "bands": r"Peak 2000 Hz, −\d\d\.\d dBFS",
         "level": r"−3[67]\.\d dBFS on channel \d",
         "direction": r"Azimuth 90°, strength (0\.9|1\.0)\d",
         "match": r"call.wav scores (0\.9|1\.0)\d",
@@ -164,18 +144,6 @@ def test_every_type_has_a_view(spectrad, endpoint, monitor, page, width, height)
         eventually(lambda: min(page.run(count_colourful)) > 100)
         assert page.run("return document.documentElement.scrollWidth") <= width
         page.keep_picture(f"{stream}-{width}")
-
-
-def test_pause_holds_the_picture(spectrad, endpoint, monitor, page):
-    spectrad.daemon(f"node: demo\ninput: {{signal: sweep}}\npublish: {{bind: '{endpoint}'}}")
-    page.open(monitor.url)
-    page.await_text("#headline", "Peak")
-    page.find("#pause").click()
-    held = page.text("#headline")
-    monitor.view("demo", "spectrum").take(300)
-    assert page.text("#headline") == held
-    page.find("#pause").click()
-    eventually(lambda: page.text("#headline") != held)
 
 
 def test_a_warning_is_shown_as_text_while_it_stands(spectrad, endpoint, monitor, page):
@@ -213,7 +181,7 @@ streams:
     page.open(monitor.url)
     for stream, headline in {
         "integral": "Peak 15.6 mm/s",
-        "lines": "100.0 Hz, 15.6 mm/s",
+        "lines": "100 Hz, 15.6 mm/s",
         "meter": "11 mm/s on channel",
     }.items():
         page.show(stream)

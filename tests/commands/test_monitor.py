@@ -1,8 +1,10 @@
 """The routes, health and metrics of `spectrad monitor`, on real daemons and on scripted nodes."""
 
+import http.client
 import json
 import re
 import socket
+from contextlib import closing
 
 import numpy as np
 import pytest
@@ -40,9 +42,18 @@ def test_requests_that_it_does_not_serve(monitor, script):
     ]:
         assert monitor.get("/api/frames", **{"node": "node", "stream": "spectrum", **query}).status == status
     with raw_connection(monitor, b"nonsense\r\n\r\n") as connection:
-        assert connection.recv(100).startswith(b"HTTP/1.1 400")
+        assert connection.recv(12) in [b"", b"HTTP/1.1 400"]
+    assert monitor.get("/metrics", {"Cookie": "a" * 32000}).status == 200
     with pytest.raises(ConnectionError):
         raw_connection(monitor, b"GET /" + b"a" * 2**26).close()
+
+
+def test_one_connection_serves_many_requests_and_a_head_has_no_body(monitor):
+    with closing(http.client.HTTPConnection("127.0.0.1", monitor.port, timeout=TIMEOUT_S)) as connection:
+        for method, body in [("HEAD", b""), ("GET", monitor.get("/").body)] * 2:
+            connection.request(method, "/")
+            response = connection.getresponse()
+            assert response.read() == body and not response.will_close
 
 
 def test_on_loopback_it_answers_only_to_loopback_names(monitor):

@@ -104,7 +104,7 @@ def test_stalled_browsers_hold_up_no_other(monitor, script):
         node.send("spectrum", np.zeros((100, 1, 600)))
         assert not any(column["gap"] for column in eager.take(100))
     kept = late.poll()
-    assert len(kept) == 256 and kept[0]["gap"]
+    assert len(kept) == 256 and kept[0]["unseen"] and not kept[0]["gap"]
 
     # They ask for far more than a socket holds and read none of it, or stop in mid-request, or say nothing.
     greedy = b"GET /api/frames?node=node&stream=spectrum HTTP/1.1\r\n\r\n" * 40
@@ -129,3 +129,30 @@ def test_views_are_limited_and_expire(monitor, script):
 
     eventually(lambda: [ask(channel) for channel in range(33)] == [200] * 32 + [503])
     eventually(lambda: ask(32) == 200)
+
+
+def test_a_new_view_of_a_slow_stream_has_its_newest_frame_at_once(monitor, script):
+    node = script(level=describe("level", 1, hop=900 * 48000, span=900 * 48000))
+    node.send("level", np.array([[-30], [-20]]))
+    assert monitor.value("level_decibels") == -20
+    view = monitor.view("node", "level")
+    assert [(column["time_s"], column["values"][0]) for column in view.columns] == [(900, -20)]
+    node.await_view("level")
+    node.send("level", np.array([[-10]]))
+    assert [column["gap"] for column in view.take(2)] == [False, False]
+
+
+def test_a_series_names_its_microphone(spectrad, endpoint, monitor):
+    spectrad.daemon(f"input: {{signal: noise, channels: 4, rate_hz: 8000}}\npublish: {{bind: '{endpoint}'}}\n"
+                    "streams: {level: {channels: [3, 1]}}")
+    series = eventually(lambda: monitor.samples("level_decibels"))
+    assert [(at["channel"], at.get("input_channel")) for at, _ in series] == [("0", "3"), ("1", None)]
+
+
+def test_narrow_bands_each_have_a_series_of_their_own(monitor, script):
+    centers_hz = 10 ** ((np.arange(120) + 0.5) / 40)
+    node = script(bands=describe("bands", 1, 120, hop=48000, centers_hz=list(centers_hz)))
+    node.send("bands", np.zeros((1, 1, 120)))
+    labels = [at["center_hz"] for at, _ in eventually(lambda: monitor.samples("band_level_decibels"))]
+    assert len(set(labels)) == 120 and labels[-1] == "971.6"
+    assert np.array(labels, float) == pytest.approx(centers_hz, abs=0.05)

@@ -140,7 +140,7 @@ def series_of(monitor):
     for name in ["level_decibels", "band_level_decibels", "direction_strength"]:
         eventually(lambda: monitor.samples(name))
     eventually(lambda: len(monitor.samples("match_max_score")) == 3)
-    text = monitor.get("/metrics").body.decode().replace(',weighting="A"', "")
+    text = re.sub(r',(weighting|input_channel)="\w+"', "", monitor.get("/metrics").body.decode())
     return set(re.findall(r"^(spectrad.*) \S+$", text, re.M))
 
 

@@ -27,7 +27,8 @@ void Feed::run() {
                 follow(consumer_.wanted());
                 complaints.tend();
             }
-            if (const std::optional<Message> message = subscriber_.receive(turn_ms)) consumer_.take(*message);
+            if (const std::optional<Message> message = subscriber_.receive(turn_ms))
+                consumer_.take(*message, subscriber_.last_endpoint());
         } catch (const std::exception& error) {
             ++refused_messages_;
             complaints.post(log::Level::warning, "ignored a message: " + printable(error.what()));

@@ -26,7 +26,7 @@ public:
     /// Asked twenty times a second.
     virtual std::set<Topic> wanted() = 0;
     /// Throws std::exception to refuse it.
-    virtual void take(const Message& message) = 0;
+    virtual void take(const Message& message, const std::string& endpoint) = 0;
 };
 
 /// A subscriber on a thread of its own, which keeps its subscriptions to what a consumer wants.

@@ -39,58 +39,51 @@ Report report_of(const Message& status) {
 
 }  // namespace
 
-double Station::age_s(std::int64_t now_ns) const {
-    return to_seconds(now_ns - heard_ns);
-}
-
-std::string Station::state(std::int64_t now_ns) const {
-    return is_overdue(now_ns) && report.state != "stopped" ? "silent" : report.state;
-}
-
 std::set<Topic> Fleet::wanted() {
     const std::scoped_lock lock{mutex_};
     std::set<Topic> topics{{"_status", ""}};
-    for (const auto& [node, station] : stations_) {
+    for (const auto& [node, station] : roll_.stations) {
         for (const auto& stream : station.readings) topics.insert({stream.first, node});
     }
     return topics;
 }
 
-void Fleet::take(const Message& message) {
-    if (!message.is_data()) return take_status(message);
+void Fleet::take(const Message& message, const std::string& endpoint) {
+    if (!message.is_data()) return take_status(message, endpoint);
     const std::scoped_lock lock{mutex_};
-    const auto found = stations_.find(message.node);
-    if (found == stations_.end() || found->second.readings.count(message.stream) == 0) return;
+    const auto found = roll_.stations.find(message.node);
+    if (found == roll_.stations.end() || found->second.readings.count(message.stream) == 0) return;
     Station& station = found->second;
     const Description& stream = station.report.streams.at(message.stream);
-    if (message.run == station.report.run && stream.describes(message)) {
+    if (message.run == station.run && stream.describes(message)) {
         station.readings[message.stream].take(stream, message, mono_now_ns());
     }
 }
 
-void Fleet::take_status(const Message& message) {
+void Fleet::take_status(const Message& message, const std::string& endpoint) {
     Report report = report_of(message);
     const std::size_t cost_bytes = cost_of(message.node, report);
 
     const std::scoped_lock lock{mutex_};
-    const auto known = stations_.find(message.node);
-    if (known == stations_.end() || cost_bytes > known->second.cost_bytes) make_room(message.node, cost_bytes);
-    Station& station = stations_[message.node];
-    if (station.heard_ns != 0 && station.report.run != report.run) {
-        if (report.run == station.replaced_run && station.is_healthy(mono_now_ns())) {
-            throw std::runtime_error(fmt::format("two daemons are named {}; give each its own node", message.node));
-        }
-        station.replaced_run = station.report.run;
-        ++station.restarts;
+    roll_.unheard.erase(endpoint);
+    const auto known = roll_.stations.find(message.node);
+    const bool is_new = known == roll_.stations.end();
+    if (is_new || cost_bytes > known->second.cost_bytes) make_room(message.node, cost_bytes);
+    if (is_new) forget_stopped_twins(endpoint);
+    Station& station = roll_.stations[message.node];
+    if (!station.hear({endpoint, message.run, report.state, report.interval_s, mono_now_ns()})) {
+        throw std::runtime_error(fmt::format("two daemons are named {}; give each its own node", message.node));
     }
-    std::map<std::string, Readings> readings;
-    for (const auto& [name, stream] : report.streams) {
-        if (gauges_of(stream) != Gauges::none) readings[name] = std::move(station.readings[name]);
-    }
-    station.report = std::move(report);
-    station.readings = std::move(readings);
-    station.heard_ns = mono_now_ns();
+    station.take(std::move(report));
     station.cost_bytes = cost_bytes;
+}
+
+/// One that stopped where a new name is heard has been given that name.
+void Fleet::forget_stopped_twins(const std::string& endpoint) {
+    for (auto& [node, station] : roll_.stations) {
+        const auto twin = station.twins.find(endpoint);
+        if (twin != station.twins.end() && twin->second.told_state == "stopped") station.twins.erase(twin);
+    }
 }
 
 /// Forgets the nodes that have been overdue for longest, as far as is needed.
@@ -99,22 +92,22 @@ void Fleet::make_room(const std::string& node, std::size_t cost_bytes) {
     for (;;) {
         std::size_t nodes = 1;
         std::size_t bytes = cost_bytes;
-        auto oldest = stations_.end();
-        for (auto other = stations_.begin(); other != stations_.end(); ++other) {
+        auto oldest = roll_.stations.end();
+        for (auto other = roll_.stations.begin(); other != roll_.stations.end(); ++other) {
             if (other->first == node) continue;
             ++nodes;
             bytes += other->second.cost_bytes;
-            const bool is_older = oldest == stations_.end() || other->second.heard_ns < oldest->second.heard_ns;
+            const bool is_older = oldest == roll_.stations.end() || other->second.heard_ns < oldest->second.heard_ns;
             if (is_older && other->second.is_overdue(now_ns)) oldest = other;
         }
         if (nodes <= max_nodes && bytes <= max_fleet_bytes) return;
-        if (oldest == stations_.end()) {
+        if (oldest == roll_.stations.end()) {
             throw std::runtime_error(
                 fmt::format("no room for another node, past {} of them or {} MB; split the fleet "
                             "between monitors",
                             max_nodes, max_fleet_bytes >> 20U));
         }
-        stations_.erase(oldest);
+        roll_.stations.erase(oldest);
     }
 }
 

@@ -5,6 +5,8 @@
 #include <memory>
 #include <string>
 
+#include "daemon/common/file_descriptor.hpp"
+
 namespace spectrad::monitor {
 
 /// A GET or a HEAD.
@@ -21,23 +23,14 @@ struct Response {
     std::string type = "text/plain; charset=utf-8";
 };
 
-/// HTTP without the sockets: the bytes of a request in, and those of its response out.
+/// Serves every connection from one thread of libmicrohttpd's, which never waits for a peer.
 class Http {
 public:
     using Handler = std::function<Response(const Request&)>;
 
-    static constexpr int idle_s = 30;
-
-    struct Answer {
-        std::string bytes;
-        bool is_last = false;  ///< On its connection.
-    };
-
-    explicit Http(Handler handler);
+    /// Connections leave so many descriptors free.
+    Http(FileDescriptor listening, Handler handler, int spare_descriptors);
     ~Http();
-
-    /// `head` is a request up to its empty line.
-    Answer answer(std::string head);
 
 private:
     class Server;

@@ -57,4 +57,25 @@ ListenAddress::ListenAddress(const std::string& text) {
     }
 }
 
+FileDescriptor ListenAddress::listen() {
+    FileDescriptor listening{check_system(socket(address.ss_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0),
+                                          "open a socket for " + host)};
+    const int yes = 1;
+    check_system(setsockopt(listening.get(), SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes), "reuse the monitor's port");
+    auto* generic = reinterpret_cast<sockaddr*>(&address);
+    if (bind(listening.get(), generic, size) < 0 || ::listen(listening.get(), SOMAXCONN) < 0) {
+        const std::string reason = errno_text();
+        throw std::runtime_error(
+            fmt::format("cannot listen on {}: {}; choose another address with --listen", host_and_port(), reason));
+    }
+    check_system(getsockname(listening.get(), generic, &size), "read the monitor's port");
+    return listening;
+}
+
+std::string ListenAddress::host_and_port() const {
+    sockaddr_in start{};  // Both families keep the port in the same place.
+    std::memcpy(&start, &address, sizeof start);
+    return fmt::format("{}:{}", host, ntohs(start.sin_port));
+}
+
 }  // namespace spectrad::monitor

@@ -4,6 +4,8 @@
 
 #include <string>
 
+#include "daemon/common/file_descriptor.hpp"
+
 namespace spectrad::monitor {
 
 /// Whether a host, with or without a port, is `localhost` or a loopback address in numbers.
@@ -12,6 +14,11 @@ bool is_loopback_host(const std::string& host_and_port);
 struct ListenAddress {
     /// From HOST:PORT. Throws InputError.
     explicit ListenAddress(const std::string& text);
+
+    /// Takes on the port that the system chose, if it had 0. Throws std::runtime_error if it cannot listen there.
+    FileDescriptor listen();
+
+    std::string host_and_port() const;
 
     std::string host;  ///< As in a URL.
     sockaddr_storage address{};

@@ -52,6 +52,21 @@ std::string channel_label(std::size_t channel) {
     return label("channel", std::to_string(channel));
 }
 
+/// `channel` counts a stream's own, so this names the microphone where that differs.
+std::string channel_labels(const Description& stream, std::size_t channel) {
+    const std::string place = place_name(stream.axes.front(), channel);
+    return channel_label(channel) + (place == std::to_string(channel) ? "" : label("input_channel", place));
+}
+
+/// To a tenth, or as finely as tells it from its neighbours.
+std::string center_label(const Axis& axis, int band) {
+    const auto tenths = [&](int index) {
+        return index >= 0 && index < axis.size ? fmt::format("{:.1f}", axis.at(index)) : "";
+    };
+    const bool is_unique = tenths(band) != tenths(band - 1) && tenths(band) != tenths(band + 1);
+    return label("center_hz", is_unique ? tenths(band) : fmt::format("{:.3f}", axis.at(band)));
+}
+
 std::string weighting_label(const Description& stream) {
     return stream.weighting.empty() || stream.weighting == "Z" ? ""
                                                                : label("weighting", stream.weighting.substr(0, 32));
@@ -108,8 +123,8 @@ void add_figure(Exposition& out, const Figure& figure, const Report& report, con
 void add_levels(Exposition& out, const Description& stream, const std::vector<float>& frame,
                 const std::vector<float>& highest, const std::string& labels) {
     for (std::size_t channel = 0; channel < stream.planes; ++channel) {
-        const std::string own =
-            labels + channel_label(channel) + label("unit", stream.unit.substr(0, 32)) + weighting_label(stream);
+        const std::string own = labels + channel_labels(stream, channel) + label("unit", stream.unit.substr(0, 32)) +
+                                weighting_label(stream);
         if (stream.axes.size() == 1) {
             out.add("level_decibels", "The level in the newest interval.", own, frame[channel]);
             out.add("level_max_decibels", "The highest level in the last minute.", own, highest[channel]);
@@ -117,7 +132,7 @@ void add_levels(Exposition& out, const Description& stream, const std::vector<fl
         }
         for (std::size_t band = 0; band < stream.bins; ++band) {
             out.add("band_level_decibels", "A band's level in the newest interval.",
-                    own + label("center_hz", fmt::format("{:.1f}", stream.axes.back().at(band))),
+                    own + center_label(stream.axes.back(), static_cast<int>(band)),
                     frame[channel * stream.bins + band]);
         }
     }
@@ -183,7 +198,7 @@ void add_any(Exposition& out, const Description& stream, const std::vector<float
         std::string own =
             labels + label("index", std::to_string(index)) + label("place", place_name(stream.axes, index));
         if (stream.has_axes({"channel", "metric"})) {
-            own += channel_label(index / stream.bins) +
+            own += channel_labels(stream, index / stream.bins) +
                    label("metric", place_name(stream.axes.back(), index % stream.bins));
         }
         out.add("value", "A value of the newest frame, by its place on the stream's axes.",
@@ -225,14 +240,14 @@ void add_streams(Exposition& out, const Station& station, const std::string& nod
         out.add("stream_lost_seconds_total", "Lost audio that those messages declared.", labels, readings.lost_s);
         if (stream.has_events)
             out.add("events_total", "Events whose beginning the monitor received.", labels, readings.events);
-        if (station.is_healthy(now_ns) && !stream.has_events) add_values(out, stream, readings, labels, now_ns);
+        if (station.is_running(now_ns) && !stream.has_events) add_values(out, stream, readings, labels, now_ns);
     }
 }
 
 void add_station(Exposition& out, const Station& station, const std::string& node, std::int64_t now_ns) {
     const Report& report = station.report;
-    out.add("up", "1 if the node is running, and was heard within five status intervals.", node,
-            station.is_healthy(now_ns) ? 1 : 0);
+    out.add("up", "1 if the node passes the health check.", node, station.is_healthy(now_ns) ? 1 : 0);
+    out.add("twins", "Other daemons that have been heard under the node's name.", node, station.twins.size());
     for (const char* state : {"running", "waiting_for_device", "stopped", "silent"}) {
         out.add("state", "1 for the node's state.", node + label("state", state),
                 station.state(now_ns) == state ? 1 : 0);
@@ -246,15 +261,15 @@ void add_station(Exposition& out, const Station& station, const std::string& nod
         const std::string labels = node + label("stream", name);
         out.add("model_skipped_seconds_total", "Audio that a model skipped.", labels, model.skipped_s);
         out.add("model_failed_steps_total", "Steps in which a model failed.", labels, model.failed_steps);
-        if (station.is_healthy(now_ns))
+        if (station.is_running(now_ns))
             out.add("model_load_ratio", "A model's time for a step, over its hop.", labels, model.load);
     }
-    if (!station.is_overdue(now_ns) && report.state != "stopped") {
+    if (station.is_alive(now_ns)) {
         for (const auto& [kind, count] : report.warnings) {
             out.add("warnings", "Warnings that stand now.", node + label("kind", kind), count);
         }
     }
-    if (!station.is_healthy(now_ns)) return;
+    if (!station.is_running(now_ns)) return;
 
     for (const Figure& figure : live_figures) add_figure(out, figure, report, node);
     for (std::size_t channel = 0; channel < report.peaks_dbfs.size(); ++channel) {
@@ -265,13 +280,17 @@ void add_station(Exposition& out, const Station& station, const std::string& nod
 
 }  // namespace
 
-std::string metrics_text(const Stations& stations, std::size_t views, std::uint64_t refused_messages) {
+std::string metrics_text(const Roll& roll, std::size_t views, std::uint64_t refused_messages) {
     const std::int64_t now_ns = mono_now_ns();
     Exposition out;
-    out.add("monitor_nodes", "Nodes that have been heard.", "", stations.size());
+    out.add("monitor_nodes", "Nodes that have been heard.", "", roll.stations.size());
+    for (const std::string& endpoint : roll.unheard) {
+        out.add("monitor_unheard_endpoint", "An endpoint where no daemon has been heard.", label("endpoint", endpoint),
+                1);
+    }
     out.add("monitor_views", "Different views that browsers are looking at.", "", views);
     out.add("monitor_ignored_messages_total", "Messages that were malformed or past a limit.", "", refused_messages);
-    for (const auto& [name, station] : stations) add_station(out, station, label("node", name), now_ns);
+    for (const auto& [name, station] : roll.stations) add_station(out, station, label("node", name), now_ns);
     return out.text();
 }
 

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "daemon/common/clock.hpp"
 #include "daemon/common/text.hpp"
-#include "daemon/reading/told_event.hpp"
 
 namespace spectrad::monitor {
 namespace {
@@ -13,6 +13,22 @@ namespace {
 constexpr std::int64_t period_ns = 10 * ns_per_s;
 constexpr double max_floats_per_s = 16384;
 constexpr std::size_t max_gauges = 1024;
+
+Message last_frame_of(Message message, std::size_t frame_floats) {
+    // Unsigned, so that the arithmetic is defined whatever a header holds.
+    const auto later = [](std::int64_t& value, std::uint64_t by) {
+        value = static_cast<std::int64_t>(static_cast<std::uint64_t>(value) + by);
+    };
+    const auto samples = static_cast<std::uint64_t>(std::exchange(message.shape.front(), 1) - 1) *
+                         static_cast<std::uint64_t>(message.hop);
+    const auto rate_hz = static_cast<std::uint64_t>(message.rate_hz);
+    later(message.first_sample, samples);
+    later(message.time_ns, samples * std::uint64_t{ns_per_s} / rate_hz);
+    message.values =
+        std::vector<float>(message.values.end() - static_cast<std::ptrdiff_t>(frame_floats), message.values.end());
+    message.header = std::string{};
+    return message;
+}
 
 }  // namespace
 
@@ -41,13 +57,14 @@ void Readings::take(const Description& stream, const Message& message, std::int6
     if (stream.has_events) {
         const std::optional<ToldEvent> event = read_event(Json::parse(message.header));
         events += event && !event->has_ended ? 1 : 0;
+        if (event && (!newest_event || event->start_ns >= newest_event->start_ns)) newest_event = event;
     }
     missed_messages += message.missed;
     lost_s += static_cast<double>(message.lost_samples) / static_cast<double>(message.rate_hz);
     due_by_s_ = to_seconds(now_ns) + 5 + 3 * stream.frame_s * static_cast<double>(message.shape.front());
     if (description_ != stream.text) periods_ = {};
     description_ = stream.text;
-    latest_.assign(message.values.end() - static_cast<std::ptrdiff_t>(stream.frame_floats()), message.values.end());
+    newest_ = last_frame_of(message, stream.frame_floats());
 
     const std::int64_t index = now_ns / period_ns;
     Period& period = periods_.at(index % periods_.size());
@@ -60,8 +77,13 @@ void Readings::take(const Description& stream, const Message& message, std::int6
     }
 }
 
+const Message* Readings::newest(const Description& stream, std::int64_t now_ns) const {
+    return description_ == stream.text && to_seconds(now_ns) <= due_by_s_ ? &newest_ : nullptr;
+}
+
 std::vector<float> Readings::latest(const Description& stream, std::int64_t now_ns) const {
-    return description_ == stream.text && to_seconds(now_ns) <= due_by_s_ ? latest_ : std::vector<float>{};
+    const Message* message = newest(stream, now_ns);
+    return message != nullptr ? message->values : std::vector<float>{};
 }
 
 std::vector<float> Readings::highest(std::int64_t now_ns) const {

@@ -3,6 +3,7 @@
 #include <array>
 #include <vector>
 
+#include "daemon/reading/told_event.hpp"
 #include "tools/monitor/report.hpp"
 
 namespace spectrad::monitor {
@@ -17,7 +18,9 @@ public:
     /// `stream` must describe the message.
     void take(const Description& stream, const Message& message, std::int64_t now_ns);
 
-    /// The newest frame. Empty if it is overdue, or of another revision.
+    /// The newest frame, as a message of its own. Null if it is overdue, or of another revision.
+    const Message* newest(const Description& stream, std::int64_t now_ns) const;
+    /// Its values, or none.
     std::vector<float> latest(const Description& stream, std::int64_t now_ns) const;
 
     /// Each plane's or class's highest value in the last 60 to 70 s, so that an event between two scrapes is not lost.
@@ -27,6 +30,7 @@ public:
     std::uint64_t events = 0;
     std::uint64_t missed_messages = 0;
     double lost_s = 0;
+    std::optional<ToldEvent> newest_event;
 
 private:
     struct Period {
@@ -35,7 +39,7 @@ private:
     };
 
     std::string description_;
-    std::vector<float> latest_;
+    Message newest_;
     std::array<Period, 7> periods_;
     double due_by_s_ = 0;
 };

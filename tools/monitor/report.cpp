@@ -7,6 +7,7 @@ namespace spectrad::monitor {
 namespace {
 
 constexpr std::size_t max_name_bytes = 255;
+constexpr std::size_t max_trouble_bytes = 1000;
 constexpr std::size_t max_streams = 64;
 constexpr std::size_t max_warning_kinds = 64;
 constexpr std::size_t max_channels = 256;
@@ -60,17 +61,19 @@ Report read_report(const Message& status) {
 
     Report report;
     report.text = status.header;
-    report.run = status.run;
     report.state = fields.at("state").get<std::string>();
-    report.trouble = fields.value("trouble", "");
+    report.trouble = fields.value("trouble", "").substr(0, max_trouble_bytes);
     report.warnings = count_warnings(fields);
     report.backend = fields.value("backend", "");
     report.interval_s = fields.value("status_interval_s", report.interval_s);
     report.figures = read_figures(fields);
-    report.figures["input.silent_channels"] = static_cast<double>(input.value("silent_channels", Json{}).size());
+    report.silent_channels = input.value("silent_channels", report.silent_channels);
+    report.figures["input.silent_channels"] = static_cast<double>(report.silent_channels.size());
+    report.is_reload_rejected = fields.value("reload_rejected", false);
     report.peaks_dbfs = input.value("peaks_dbfs", report.peaks_dbfs);
     expect(is_name(report.state), "its state is empty or too long");
-    expect(report.peaks_dbfs.size() <= max_channels && streams.size() <= max_streams,
+    expect(std::max(report.peaks_dbfs.size(), report.silent_channels.size()) <= max_channels &&
+               streams.size() <= max_streams,
            "it has too many channels or streams");
     for (const auto& stream : streams.items()) {
         expect(is_name(stream.key()) && stream.key().front() != '_' && stream.key().find('\n') == std::string::npos,

@@ -19,7 +19,6 @@ struct Report {
     };
 
     std::string text;  ///< All of it, as JSON.
-    std::string run;
     std::string state;
     std::string trouble;
     std::map<std::string, int> warnings;  ///< How many there are of each kind.
@@ -27,6 +26,8 @@ struct Report {
     double interval_s = 1;
     std::map<std::string, double> figures;  ///< By dotted path, such as `counters.overruns`.
     std::vector<double> peaks_dbfs;
+    std::vector<std::size_t> silent_channels;
+    bool is_reload_rejected = false;
     std::map<std::string, Description> streams;
     std::map<std::string, Model> models;
 };

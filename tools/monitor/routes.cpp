@@ -1,13 +1,13 @@
 #include "tools/monitor/routes.hpp"
 
 #include <fmt/core.h>
-#include <nlohmann/json.hpp>
 
 #include "daemon/common/clock.hpp"
 #include "daemon/common/errors.hpp"
 #include "daemon/common/text.hpp"
 #include "tools/monitor/listen_address.hpp"
 #include "tools/monitor/metrics.hpp"
+#include "tools/monitor/overview.hpp"
 #include "tools/monitor/page.hpp"
 
 namespace spectrad::monitor {
@@ -29,45 +29,17 @@ std::optional<std::uint64_t> number_in(const Request& request, const std::string
     return std::stoull(text);
 }
 
-Response health(const Stations& stations) {
-    if (stations.empty()) return {503, "no node has been heard yet; check the endpoints and keys\n"};
-    const std::int64_t now_ns = mono_now_ns();
-    std::string troubles;
-    for (const auto& [node, station] : stations) {
-        if (station.is_healthy(now_ns)) continue;
-        std::string line = fmt::format("{}: {}", node, station.state(now_ns));
-        if (station.is_overdue(now_ns)) {
-            line += fmt::format(", last heard {:.1f} s ago", station.age_s(now_ns));
-        } else if (!station.report.trouble.empty()) {
-            line += ": " + station.report.trouble;
-        }
-        troubles += printable(line) + "\n";
+std::optional<ViewSource> source_in(const Roll& roll, const Topic& topic) {
+    const auto found = roll.stations.find(topic.node);
+    if (found == roll.stations.end() || found->second.report.streams.count(topic.stream) == 0) return std::nullopt;
+    const Station& station = found->second;
+    ViewSource source{station.report.streams.at(topic.stream)};
+    for (const auto& twin : station.twins) source.twin_runs.insert(twin.second.run);
+    const auto readings = station.readings.find(topic.stream);
+    if (readings != station.readings.end() && source.stream.frame_s > 1 && !source.stream.has_events) {
+        if (const Message* newest = readings->second.newest(source.stream, mono_now_ns())) source.newest = *newest;
     }
-    return troubles.empty() ? Response{200, fmt::format("ok: {} running\n", stations.size())} : Response{503, troubles};
-}
-
-/// Every node in brief, and the status of the one that is asked for.
-Response nodes(const Stations& stations, const Request& request) {
-    const std::int64_t now_ns = mono_now_ns();
-    auto list = nlohmann::json::array();
-    for (const auto& [node, station] : stations) {
-        list.push_back({{"name", node},
-                        {"state", station.state(now_ns)},
-                        {"age_s", station.age_s(now_ns)},
-                        {"restarts", station.restarts}});
-    }
-    const auto chosen = stations.find(text_in(request, "node"));
-    const std::string status = chosen == stations.end() ? "null" : chosen->second.report.text;
-    // For the streams that it shows as rows or classes, the monitor selects the channel.
-    auto planes = nlohmann::json::object();
-    if (chosen != stations.end()) {
-        for (const auto& [name, stream] : chosen->second.report.streams) {
-            if (stream.look == Description::Look::rows || stream.look == Description::Look::classes)
-                planes[name] = stream.planes;
-        }
-    }
-    return {200, fmt::format(R"({{"nodes":{},"status":{},"planes":{}}})", list.dump(), status, planes.dump()),
-            "application/json"};
+    return source;
 }
 
 Response frames(const Fleet& fleet, Views& views, const Request& request) {
@@ -75,21 +47,18 @@ Response frames(const Fleet& fleet, Views& views, const Request& request) {
                            number_in(request, "channel"),
                            number_in(request, "view").value_or(0),
                            number_in(request, "after").value_or(0)};
-    const auto stream = fleet.read([&](const Stations& stations) -> std::optional<Description> {
-        const auto station = stations.find(wish.topic.node);
-        if (station == stations.end() || station->second.report.streams.count(wish.topic.stream) == 0) return {};
-        return station->second.report.streams.at(wish.topic.stream);
-    });
-    if (!stream) return {404, "That node has not been heard, or has no such stream.\n"};
-    if (wish.plane.value_or(0) >= stream->planes) {
-        return {404, fmt::format("That stream's channels are 0 to {}.\n", stream->planes - 1)};
+    std::optional<ViewSource> source = fleet.read([&](const Roll& roll) { return source_in(roll, wish.topic); });
+    if (!source) return {404, "That node has not been heard, or has no such stream.\n"};
+    const Description& stream = source->stream;
+    if (wish.plane.value_or(0) >= stream.planes) {
+        return {404, fmt::format("That stream's channels are 0 to {}.\n", stream.planes - 1)};
     }
-    if (stream->frame_floats() * sizeof(float) > max_frame_mb << 20U) {
+    if (stream.frame_floats() * sizeof(float) > max_frame_mb << 20U) {
         return {422, fmt::format("A frame of this stream is over {} MB, too much to show. Add a stream with fewer "
                                  "channels, or a narrower range.\n",
                                  max_frame_mb)};
     }
-    std::optional<std::string> columns = views.poll(wish, *stream);
+    std::optional<std::string> columns = views.poll(wish, std::move(*source));
     if (!columns) {
         return {503, fmt::format("The monitor is showing {} different views already. Close another page.\n",
                                  Views::max_views)};
@@ -119,13 +88,17 @@ Response Routes::operator()(const Request& request) const {
         (request.fetch_site == "cross-site" || request.fetch_site == "same-site")) {
         return {403, "Only the monitor's own page may ask for this.\n"};
     }
-    if (request.path == "/healthz") return fleet.read(health);
+    if (request.path == "/healthz") {
+        const bool minds_input = request.query.count("input") > 0 && text_in(request, "input") != "0";
+        return fleet.read([&](const Roll& all) { return health_of(all, minds_input); });
+    }
     if (request.path == "/metrics") {
         const std::size_t open_views = views.size();
-        return {200, fleet.read([&](const Stations& all) { return metrics_text(all, open_views, refused_messages()); }),
+        return {200, fleet.read([&](const Roll& all) { return metrics_text(all, open_views, refused_messages()); }),
                 "text/plain; version=0.0.4; charset=utf-8"};
     }
-    if (request.path == "/api/nodes") return fleet.read([&](const Stations& all) { return nodes(all, request); });
+    if (request.path == "/api/nodes")
+        return fleet.read([&](const Roll& all) { return overview_of(all, text_in(request, "node")); });
     try {
         return request.path == "/api/frames" ? frames(fleet, views, request) : page_file(request.path);
     } catch (const InputError& error) {

@@ -29,32 +29,41 @@ std::set<Topic> Views::wanted() {
     return topics;
 }
 
-void Views::take(const Message& message) {
+void Views::take(const Message& message, const std::string& /*endpoint*/) {
     std::vector<std::shared_ptr<View>> takers;
     {
         const std::scoped_lock lock{mutex_};
         for (const auto& [key, view] : views_) {
-            if (key.first.stream == message.stream && key.first.node == message.node) takers.push_back(view);
+            const bool is_its_topic = key.first.stream == message.stream && key.first.node == message.node;
+            if (is_its_topic && view->twin_runs.count(message.run) == 0) takers.push_back(view);
         }
     }
     for (const std::shared_ptr<View>& view : takers) {
         if (!view->stream.describes(message)) continue;
         std::vector<Column> columns = view->thinner.take(message);
         const std::scoped_lock lock{mutex_};
-        view->message_s = view->stream.frame_s * static_cast<double>(message.shape.front());
-        view->made += columns.size();
-        for (Column& column : columns) view->columns.push_back(std::move(column));
-        const std::size_t kept = view->stream.look == Description::Look::image ? kept_images : kept_columns;
-        while (view->columns.size() > kept) view->columns.pop_front();
+        view->add(std::move(columns), message);
     }
 }
 
-std::optional<std::string> Views::poll(const ViewRequest& request, const Description& stream) {
+void Views::View::add(std::vector<Column> more, const Message& message) {
+    message_s = stream.frame_s * static_cast<double>(message.shape.front());
+    made += more.size();
+    for (Column& column : more) columns.push_back(std::move(column));
+    const std::size_t kept = stream.look == Description::Look::image ? kept_images : kept_columns;
+    while (columns.size() > kept) columns.pop_front();
+}
+
+std::optional<std::string> Views::poll(const ViewRequest& request, ViewSource source) {
     const std::scoped_lock lock{mutex_};
     const auto key = std::make_pair(request.topic, request.plane);
     if (views_.count(key) == 0 && views_.size() >= max_views) return std::nullopt;
     std::shared_ptr<View>& view = views_[key];
-    if (!view || view->stream.text != stream.text) view = std::make_shared<View>(next_id_++, stream, request.plane);
+    if (!view || view->stream.text != source.stream.text) {
+        view = std::make_shared<View>(next_id_++, source.stream, request.plane);
+        if (source.newest) view->add(view->thinner.take(*source.newest), *source.newest);
+    }
+    view->twin_runs = std::move(source.twin_runs);
     view->polled_ns = mono_now_ns();
     return view->encode(request);
 }
@@ -70,6 +79,10 @@ std::string Views::View::encode(const ViewRequest& request) const {
     if (request.view != id) {
         header["layout"] = {
             {"stream", json::parse(stream.text)}, {"edges", thinner.edges()}, {"y_edges", thinner.y_edges()}};
+        const Axis& last = stream.axes.back();
+        for (std::size_t band = 0; last.scale == "log" && band < stream.bins; ++band) {
+            header["layout"]["band_names"].push_back(place_name(last, band));
+        }
     }
 
     const std::uint64_t oldest = made - columns.size();
@@ -80,7 +93,8 @@ std::string Views::View::encode(const ViewRequest& request) const {
         const Column& column = columns[index - oldest];
         described.push_back({{"time_s", column.time_s},
                              {"duration_s", column.duration_s},
-                             {"gap", column.follows_gap || (index == oldest && first < oldest)},
+                             {"gap", column.follows_gap},
+                             {"unseen", index == oldest && first < oldest},
                              {"clipped", column.is_clipped},
                              {"peak", {column.peak_plane, column.peak_bin}}});
         if (const std::optional<ToldEvent>& event = column.event) {

@@ -8,14 +8,23 @@ export function element(tag, properties = {}, ...children) {
   return made;
 }
 
+export function button(value, isPressed, onclick, ...children) {
+  const made = element("button", { value, onclick }, ...children);
+  made.setAttribute("aria-pressed", isPressed);
+  return made;
+}
+
 /** Leaves equal text alone, so that it stays selected and is not announced again. */
 export function setText(target, text) {
   if (target.textContent !== text) target.textContent = text;
 }
 
-/** Rebuilds a list only when its items change, so that an open menu stays open. */
+/** Rebuilds a list only when its items change, so that an open menu stays open. The focus stays with its value. */
 export function setChildren(parent, items, make) {
   const key = JSON.stringify(items);
-  if (parent.itemsKey !== key) parent.replaceChildren(...items.flatMap(make));
+  if (parent.itemsKey === key) return;
+  const focused = document.activeElement?.parentNode === parent ? document.activeElement : null;
+  parent.replaceChildren(...items.flatMap(make));
+  if (focused) [...parent.children].find((child) => child.value === focused.value)?.focus({ preventScroll: true });
   parent.itemsKey = key;
 }

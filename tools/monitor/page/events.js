@@ -19,6 +19,8 @@ export class EventLog {
     return true;
   }
 
+  reopen() {}
+
   add(columns) {
     for (const { event } of columns.filter((column) => column.event)) {
       const others = this.columns.filter(({ id, start_s: startS }) => id !== event.id || startS !== event.start_s);

@@ -3,7 +3,7 @@ export const fixed = (value, digits = 1) =>
 
 export const brief = (value, digits = 4) => String(Number(value.toPrecision(digits))).replace("-", "−");
 
-export const hertz = (hz) => `${fixed(hz, hz < 10000 ? 1 : 0)} Hz`;
+export const hertz = (hz, binHz = 10) => `${fixed(hz, Math.max(0, -Math.floor(Math.log10(binHz / 2))))} Hz`;
 
 export const briefHertz = (hz) => (hz >= 1000 ? `${brief(hz / 1000, 7)}k` : brief(hz, 7));
 
@@ -19,3 +19,12 @@ export const clock = (unixSeconds) =>
   new Date(unixSeconds * 1000).toLocaleTimeString("en-GB", {
     hour: "2-digit", minute: "2-digit", second: "2-digit", fractionalSecondDigits: 2,
   });
+
+export const timeOfDay = (unixSeconds) => new Date(unixSeconds * 1000).toLocaleTimeString("en-GB");
+
+/** With the date, unless that is today. */
+export function dayAndTime(unixSeconds) {
+  const date = new Date(unixSeconds * 1000);
+  const day = date.toLocaleDateString("en-GB", { day: "numeric", month: "short" });
+  return date.toDateString() === new Date().toDateString() ? timeOfDay(unixSeconds) : `${day} ${timeOfDay(unixSeconds)}`;
+}

@@ -2,7 +2,7 @@
 
 import { heat } from "./colours.js";
 import { clock } from "./format.js";
-import { columnAt } from "./history.js";
+import { absenceAt, columnAt } from "./history.js";
 import { highestRow } from "./layout.js";
 import { Plot } from "./plot.js";
 
@@ -34,8 +34,8 @@ export class Heatmap extends Plot {
     this.explain((across, up) => {
       const time = moment.time.value(across);
       const column = columnAt(moment, time);
-      if (!column) return `no audio\n${clock(time)}`;
-      const row = highestRow(column.values, this.rows[Math.floor(up * this.rows.length)]);
+      if (!column) return `${absenceAt(moment, time)}\n${clock(time)}`;
+      const row = highestRow(column.values, this.rowsNear(this.rows, up));
       return `${layout.rowText(row)}   ${layout.valueText(column.values[row])}\n${clock(time)}`;
     });
   }

@@ -5,6 +5,7 @@ import { linearAxis, timeAxis } from "./axes.js";
 const nowS = () => performance.now() / 1000;
 const maxColumns = 4000;
 const imageDepthDb = 20;
+const blindAfterS = 2; // Without an answer, as in a hidden tab.
 
 export class History {
   constructor(layout) {
@@ -12,6 +13,8 @@ export class History {
     this.columns = [];
     this.messageS = 0;
     this.arrivedS = 0;
+    this.answeredS = nowS();
+    this.blindUntilS = 0; // The page was not watching for some time before this.
     this.clippedS = -Infinity;
   }
 
@@ -33,14 +36,27 @@ export class History {
     return sorted[this.layout.edges.length === 0 || this.layout.isImage ? 0 : sorted.length >> 2];
   }
 
+  /** The monitor has begun the view anew, and kept nothing meanwhile. */
+  reopen() {
+    this.blindUntilS = nowS();
+    this.isReopened = true;
+  }
+
   add(columns, messageS) {
+    if (nowS() - this.answeredS > blindAfterS) this.blindUntilS = nowS();
+    this.answeredS = nowS();
     this.messageS = Math.max(this.messageS, messageS);
-    for (const { time_s: startS, duration_s: durationS, gap, clipped, peak, values } of columns) {
+    for (const { time_s: startS, duration_s: durationS, gap: isLost, unseen, clipped, peak, values } of columns) {
+      if (this.isReopened && Math.abs(startS - this.newest?.startS) < durationS / 2) continue; // A slow stream's last.
+      const isUnseen = unseen || (this.isReopened && startS > this.newest?.endS + durationS / 2);
+      const gap = isLost || isUnseen;
+      this.isReopened = false;
       if (startS < this.newest?.startS - 1) this.columns = []; // The node's clock was set back.
       const shown = values.map(this.layout.convert);
       const sorted = shown.filter(Number.isFinite).sort();
       const [low, high] = [this.floorOf(sorted) ?? 0, sorted.at(-1) ?? 0];
-      this.columns.push({ startS, endS: startS + durationS, gap, clipped, peak, values: shown, low, high });
+      const isFlat = sorted.length > 1 && sorted[0] === high;
+      this.columns.push({ startS, endS: startS + durationS, gap, isUnseen, clipped, peak, values: shown, low, high, isFlat });
       this.arrivedS = nowS();
       if (clipped) this.clippedS = nowS();
     }
@@ -58,8 +74,11 @@ export class History {
     const time = timeAxis(this.newest.endS + (isOverdue ? quietS : 0), this.spanS);
     const columns = this.columns.filter((column) => column.endS > time.low);
     const gaps = this.columns.flatMap((column, at) =>
-      column.gap && column.startS > time.low ? [[this.columns[at - 1]?.endS ?? time.low, column.startS]] : []);
-    if (isOverdue) gaps.push([this.newest.endS, time.high]);
+      column.gap && column.startS > time.low ? [[this.columns[at - 1]?.endS ?? time.low, column.startS, column.isUnseen]] : []);
+    const blindS = (nowS() - this.answeredS > blindAfterS ? nowS() : this.blindUntilS) - this.arrivedS;
+    const watchedFromS = this.newest.endS + Math.max(0, blindS);
+    if (isOverdue && blindS > 0) gaps.push([this.newest.endS, watchedFromS, true]);
+    if (isOverdue && watchedFromS < time.high) gaps.push([watchedFromS, time.high, false]);
     return { time, columns, gaps, isOverdue, newest: this.newest, range: this.range(), isClipping: this.isClipping };
   }
 
@@ -73,6 +92,8 @@ export class History {
     const floor = step * Math.floor(this.floorOf(lows) / step - (isDecibels ? 0.3 : 0));
     let wanted = [Math.min(floor, high - step), high];
     if (isDecibels) wanted = high - floor < 40 ? [floor - 10, floor + 30] : [Math.max(floor, high - 120), high];
+    const isSilent = this.layout.edges.length > 0 && this.columns.every((column) => column.isFlat);
+    if (isSilent) wanted = [highest, highest + 10 * step];
     if (isAngle) wanted = [0, Math.min(1, Math.max(high, step))];
     if (isImage) {
       const top = 2 * Math.ceil(highest / 2) + (highest > lows[0] ? 0 : imageDepthDb); // So that silence is dark.
@@ -81,7 +102,7 @@ export class History {
 
     const [heldLow, heldHigh] = this.held ?? wanted;
     if (wanted[0] === heldLow && wanted[1] === heldHigh) this.suitedS = nowS();
-    if (!this.held || wanted[1] > heldHigh || nowS() - this.suitedS > 2) this.held = wanted;
+    if (!this.held || isSilent || wanted[1] > heldHigh || nowS() - this.suitedS > 2) this.held = wanted;
     return linearAxis(...this.held);
   }
 }
@@ -90,3 +111,7 @@ export const columnAt = ({ columns, gaps }, time) =>
   gaps.some(([from, to]) => time > from && time < to) || time < columns[0]?.startS
     ? undefined
     : columns.find((column) => column.endS >= time);
+
+/** Why a time has no column. */
+export const absenceAt = ({ gaps }, time) =>
+  gaps.some(([from, to, isUnseen]) => !isUnseen && time > from && time < to) ? "no audio" : "not watched";

@@ -26,10 +26,11 @@ function scaleOf({ axes, unit, dtype, weighting = "Z" }) {
 export const placeOn = ({ values, first = 0, step = 1 }, index) => values?.[index] ?? first + index * step;
 
 export class Layout {
-  constructor({ stream, edges, y_edges: yEdges }) {
+  constructor({ stream, edges, y_edges: yEdges, band_names: bandNames }) {
     this.stream = stream;
     this.edges = edges;
     this.yEdges = yEdges;
+    this.bandNames = bandNames;
     this.isImage = yEdges.length > 0;
     [this.unit, this.convert, this.linearOf] = scaleOf(stream);
     this.isDecibels = this.unit.startsWith("dB");
@@ -81,11 +82,14 @@ export class Layout {
   }
 
   rowText(row) {
-    return this.placeText(this.rowCenter(row));
+    return this.binText((this.edges[row] + this.edges[row + 1] - 1) / 2);
   }
 
-  placeText(place) {
-    if (this.isFrequency) return hertz(place);
+  /** A band goes by its nominal frequency. */
+  binText(bin) {
+    if (this.bandNames) return `${this.bandNames[Math.round(bin)]} Hz`;
+    const place = (this.centerOf(Math.floor(bin)) + this.centerOf(Math.ceil(bin))) / 2;
+    if (this.isFrequency) return hertz(place, this.axis.step);
     return this.isAngle ? `${fixed(place)}°` : `${this.axis.name} ${brief(place)} ${this.axis.unit ?? ""}`.trim();
   }
 

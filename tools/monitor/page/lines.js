@@ -3,7 +3,7 @@
 import { linearAxis } from "./axes.js";
 import { lineColour } from "./colours.js";
 import { clock } from "./format.js";
-import { columnAt } from "./history.js";
+import { absenceAt, columnAt } from "./history.js";
 import { Plot } from "./plot.js";
 
 /** What suits a lane, and all that have its unit. */
@@ -42,7 +42,7 @@ export class Lines extends Plot {
       const time = moment.time.value(across);
       const values = columnAt(moment, time)?.values;
       const highest = values && [...lanes].sort((one, other) => values[other] - values[one]).slice(0, 6);
-      const texts = highest?.map((lane) => `${names[lane]}   ${layout.valueText(values[lane], lane)}`) ?? ["no audio"];
+      const texts = highest?.map((lane) => `${names[lane]}   ${layout.valueText(values[lane], lane)}`) ?? [absenceAt(moment, time)];
       return [...texts, clock(time)].join("\n");
     });
   }

@@ -1,94 +1,95 @@
-// What the user has chosen, which the address keeps, and the loops that follow it.
+// The loops that follow what the user has chosen.
 
 import { getNodes, repeat } from "./api.js";
-import { byId, element, setChildren, setText } from "./dom.js";
-import { Stage } from "./stage.js";
+import { choose, chosen, chosenChannel, followChoices } from "./choices.js";
+import { button, byId, element, setChildren, setText } from "./dom.js";
+import { showFleet } from "./fleet.js";
+import { dayAndTime } from "./format.js";
+import { clearStage, Stage } from "./stage.js";
 import { showOffline, showStatus } from "./status.js";
 
-let chosen = {};
-let isPaused = false;
-let streams = new Map(); // Of the chosen node, once its status has come.
+let streams = null; // Of the chosen node, once its status has come.
 let planes = new Map(); // Of those streams whose channel the monitor selects. Of the others, the page does.
 let stage = null;
+let shownBefore = null; // The chosen stream, if it has been on show.
+let lostPause = ""; // The time of a paused picture that an address named, and this page does not have.
 
-const readAddress = () => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
-const chosenChannel = () => (/^\d+$/.test(chosen.channel) ? Number(chosen.channel) : null);
-
-function choose(choices) {
-  if (choices.node !== chosen.node) streams = new Map();
-  chosen = choices;
-  history.replaceState(null, "", `#${new URLSearchParams(Object.entries(chosen).filter(([, value]) => value))}`);
-  byId("axis").value = chosen.axis === "linear" ? "linear" : "log";
-  document.title = [chosen.stream, chosen.node, "spectrad"].filter(Boolean).join(" · ");
-  showStreams();
-}
+const isPaused = () => Boolean(stage?.frozen);
 
 function chooseNode(node) {
-  choose({ ...chosen, node });
+  if (node !== chosen.node) choose({ node, paused: "" });
   followNodes();
 }
 
-function setPaused(value) {
-  isPaused = value;
-  byId("pause").setAttribute("aria-pressed", isPaused);
+function absence() {
+  if (!streams || streams.has(chosen.stream)) return "";
+  if (shownBefore) return `${chosen.stream} was removed from ${chosen.node}'s config. It will be shown again if it returns.`;
+  if (streams.size === 0) return `${chosen.node} publishes no stream to this monitor.`;
+  return `${chosen.node} has no stream ${chosen.stream}. It will be shown if it appears.`;
 }
 
-function button(isPressed, onclick, ...children) {
-  const made = element("button", { onclick }, ...children);
-  made.setAttribute("aria-pressed", isPressed);
-  return made;
-}
-
+/** A paused picture stays, whatever else changes. */
 function showStreams() {
-  const items = [...streams].map(([name, { type }]) => [name, type, name === chosen.stream]);
-  setChildren(byId("streams"), items, ([stream, type, isChosen]) => {
-    const hint = type === stream ? [] : [element("small", {}, type)];
-    const made = button(isChosen, () => choose({ ...chosen, stream, channel: "" }), stream, ...hint);
-    return Object.assign(made, { value: stream });
-  });
+  const items = [...streams ?? []].map(([name, { type }]) => [name, type, name === chosen.stream]);
+  setChildren(byId("streams"), items, ([stream, type, isChosen]) =>
+    button(stream, isChosen, () => choose({ stream, channel: "", paused: "" }), stream,
+      ...(type === stream ? [] : [element("small", {}, type)])));
 
-  const stream = streams.get(chosen.stream);
   const isSelected = chosenChannel() < planes.get(chosen.stream);
   const query = { node: chosen.node, stream: chosen.stream, channel: isSelected ? chosenChannel() : null };
-  if (JSON.stringify(query) === JSON.stringify(stage?.query)) return;
-  stage = stream ? new Stage(query) : null;
-  if (!stage) byId("panels").replaceChildren();
-  setPaused(false);
+  const isStale = JSON.stringify(query) !== JSON.stringify(stage?.query);
+  if (!isPaused() && !streams?.has(chosen.stream)) {
+    stage = null;
+    clearStage();
+  } else if (!isPaused() && isStale) {
+    stage = new Stage(query);
+    shownBefore = chosen.stream;
+  }
+  byId("pause").setAttribute("aria-pressed", isPaused());
+  byId("pause").hidden = !stage;
+  setText(byId("pause"), isPaused() ? "Resume" : "Pause");
+  setText(byId("notice"), [
+    isPaused() && `Paused at ${dayAndTime(Number(chosen.paused))}.`,
+    isPaused() && isStale && streams?.has(chosen.stream) && "This is still the earlier channel, until you resume.",
+    lostPause && `That address is of a picture paused at ${lostPause}, which is not kept. This is live.`,
+    absence(),
+  ].filter(Boolean).join(" "));
 }
 
-function showNodes(nodes) {
-  const names = nodes.map((node) => node.name);
-  setChildren(byId("node"), names, (name) => element("option", { value: name }, name));
-  if (byId("node").value !== chosen.node) byId("node").value = chosen.node;
-  byId("node").hidden = nodes.length === 0;
-  byId("fleet-card").hidden = nodes.length < 2;
-  setText(byId("fleet-count"), `${nodes.filter((node) => node.state === "running").length} of ${nodes.length} running`);
-  const troubledFirst = [...nodes].sort((one, other) => (one.state === "running") - (other.state === "running"));
-  const items = troubledFirst.map(({ name, state }) => [name, state, name === chosen.node]);
-  setChildren(byId("fleet"), items, ([name, state, isChosen]) => {
-    const made = Object.assign(button(isChosen, () => chooseNode(name), name), { title: `${name}: ${state}` });
-    made.dataset.state = state;
-    return made;
-  });
+function followChange(before) {
+  if (chosen.node !== before.node) streams = null;
+  if (chosen.node !== before.node || chosen.stream !== before.stream) {
+    shownBefore = null;
+    stage?.resume();
+  }
+  if (!chosen.paused) stage?.resume();
+  if (chosen.paused && String(stage?.frozen?.atS) !== chosen.paused) {
+    const time = dayAndTime(Number(chosen.paused));
+    choose({ paused: "" });
+    lostPause = time;
+  } else {
+    lostPause = "";
+  }
+  showStreams();
 }
 
 async function followNodes() {
   const asked = chosen.node;
   const answer = await getNodes(asked).catch(showOffline);
   if (!answer) return 1000;
-  const { nodes, status } = answer;
-  if (!asked && nodes.length > 0) choose({ ...chosen, node: nodes[0].name });
+  const { nodes, unheard, status } = answer;
+  if (!asked && nodes.length > 0) choose({ node: nodes[0].name });
   if (asked !== chosen.node) return 0;
 
-  showNodes(nodes);
-  showStatus(asked, nodes.find((node) => node.name === asked), status);
-  byId("content").hidden = !status;
+  showFleet(nodes, unheard, chosen.node, chooseNode);
+  showStatus(asked, nodes.find((node) => node.name === asked), status, unheard);
+  byId("content").hidden = !status && !isPaused();
   if (!status) return 500;
   planes = new Map(Object.entries(answer.planes));
   streams = new Map(Object.entries(status.streams ?? {}).filter(([, stream]) => stream.carried !== false));
-  if (streams.size > 0 && !streams.has(chosen.stream)) {
+  if (streams.size > 0 && !chosen.stream) {
     const names = [...streams.keys()];
-    choose({ ...chosen, stream: names.find((name) => streams.get(name).bin_hz) ?? names[0], channel: "" });
+    choose({ stream: names.find((name) => streams.get(name).bin_hz) ?? names[0] });
   }
   showStreams();
   return 300;
@@ -102,15 +103,14 @@ function followFrames() {
 async function draw() {
   await new Promise(requestAnimationFrame);
   const startMs = performance.now();
-  stage?.draw({ channel: chosenChannel(), isLinear: chosen.axis === "linear", isPaused });
+  stage?.draw({ channel: chosenChannel(), isLinear: chosen.axis === "linear" });
   return Math.max(25, 2 * (performance.now() - startMs)); // A slow phone draws less often, and stays responsive.
 }
 
 byId("node").onchange = (event) => chooseNode(event.target.value);
-byId("channel").onchange = (event) => choose({ ...chosen, channel: event.target.value });
-byId("axis").onchange = (event) => choose({ ...chosen, axis: event.target.value });
-byId("pause").onclick = () => setPaused(!isPaused);
-window.onhashchange = () => choose(readAddress());
+byId("channel").onchange = (event) => choose({ channel: event.target.value });
+byId("axis").onchange = (event) => choose({ axis: event.target.value });
+byId("pause").onclick = () => choose({ paused: isPaused() ? "" : String(stage.pause() ?? "") });
 
-choose(readAddress());
+followChoices(followChange);
 [followNodes, followFrames, draw].forEach(repeat);

@@ -11,7 +11,8 @@ export class Plot {
     this.readout = element("div", { className: "readout", hidden: true });
     this.root = element("div", { className: `plot ${className}` }, this.canvas, this.readout);
     this.context = this.canvas.getContext("2d");
-    const follow = (event) => (this.pointer = [event.offsetX, event.offsetY]);
+    const follow = (event) =>
+      Object.assign(this, { pointer: [event.offsetX, event.offsetY], reach: event.pointerType === "touch" ? 12 : 3 });
     this.canvas.addEventListener("pointermove", follow);
     this.canvas.addEventListener("pointerdown", follow);
     // A finger leaves as soon as it lifts, and hides the readout until then.
@@ -100,9 +101,14 @@ export class Plot {
   /** Hatches the gaps of a chart over time, however short, and marks where the input clipped. */
   markTime({ gaps, columns }) {
     const { box, context } = this;
-    for (const [from, to] of gaps) {
+    for (const [from, to, isUnseen] of gaps) {
       const left = Math.max(box.left, Math.min(this.x(from), this.x(to) - 3));
       const width = this.x(to) - left;
+      if (isUnseen) {
+        this.fill(ink.well, left, box.top, width, box.height);
+        if (width > 76) this.text("not watched", left + width / 2, box.top + 14, "center");
+        continue;
+      }
       context.save();
       context.beginPath();
       context.rect(left, box.top, width, box.height);
@@ -120,6 +126,12 @@ export class Plot {
     for (const { startS, endS } of columns.filter((column) => column.clipped)) {
       this.fill(ink.bad, this.x(startS), box.top, Math.max(2, this.x(endS) - this.x(startS)), 4);
     }
+  }
+
+  /** The rows within the pointer's reach, as [first, last], since a tone may be one pixel wide. Bands are wider. */
+  rowsNear(rowsByPixel, share) {
+    const [pixel, reach] = [Math.floor(share * rowsByPixel.length), this.layout.isBands ? 0 : this.reach];
+    return [rowsByPixel[Math.max(0, pixel - reach)][0], rowsByPixel[Math.min(rowsByPixel.length - 1, pixel + reach)][1]];
   }
 
   /** `describe` takes the pointer's shares of the box, from the left and the bottom, and gives a text or nothing. */

@@ -28,7 +28,7 @@ export class Spectrum extends Plot {
       layout.isBands ? this.paintBars(values, held) : this.paintCurves(values, held));
     this.text(layout.isFrequency ? "Hz" : "", this.width - 1, this.box.bottom + 13, "right", ink.text);
     this.explain((across) => {
-      const row = highestRow(values, layout.rowsByPixel(axis, this.box.width)[Math.floor(across * this.box.width)]);
+      const row = highestRow(values, this.rowsNear(layout.rowsByPixel(axis, this.box.width), across));
       return `${layout.rowText(row)}   ${layout.valueText(values[row])}`;
     });
   }

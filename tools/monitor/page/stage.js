@@ -3,9 +3,16 @@
 import { getFrames, Refusal } from "./api.js";
 import { byId, element, setChildren, setText } from "./dom.js";
 import { EventLog, isOfEvents } from "./events.js";
+import { duration } from "./format.js";
 import { History } from "./history.js";
 import { Layout } from "./layout.js";
 import { makeView } from "./views.js";
+
+export function clearStage() {
+  byId("panels").replaceChildren();
+  for (const id of ["headline", "about", "waiting"]) setText(byId(id), "");
+  byId("channel").hidden = byId("axis").hidden = true;
+}
 
 export class Stage {
   /** `query` names the node, the stream and the channel that the monitor is to select. */
@@ -13,8 +20,7 @@ export class Stage {
     this.query = query;
     this.cursor = {};
     this.refusal = "";
-    byId("panels").replaceChildren();
-    for (const id of ["headline", "about"]) setText(byId(id), "");
+    clearStage();
   }
 
   async fetch() {
@@ -32,38 +38,57 @@ export class Stage {
     if (layout) {
       // A restart or a reload that leaves the axes as they were leaves the history too.
       const key = JSON.stringify({ ...layout.stream, revision: 0 });
-      if (key !== this.key) {
-        const Kind = isOfEvents(layout.stream) ? EventLog : History;
-        Object.assign(this, { key, history: new Kind(new Layout(layout)), view: null, moment: null });
-      }
-      this.isBroken = this.history.columns.length > 0;
-    }
-    if (columns.length > 0) {
-      columns[0].gap ||= this.isBroken;
-      this.isBroken = false;
+      const Kind = isOfEvents(layout.stream) ? EventLog : History;
+      if (key === this.key) this.history.reopen();
+      else Object.assign(this, { key, history: new Kind(new Layout(layout)) });
     }
     this.history.add(columns, messageS);
   }
 
+  /** Gives the picture's Unix time, if there is one to keep. */
+  pause() {
+    if (!this.moment) return null;
+    const { time } = this.moment;
+    this.frozen = { ...this.moment, time: time?.onTheClock(), atS: Math.round(time?.high ?? Date.now() / 1000) };
+    return this.frozen.atS;
+  }
+
+  resume() {
+    this.frozen = null;
+  }
+
   draw(choices) {
-    if (this.history && !this.view) this.build();
-    if (this.history?.newest && !(choices.isPaused && this.moment)) this.moment = this.history.moment();
-    setText(byId("waiting"), this.moment ? "" : this.refusal || "Waiting for the first frame…");
+    if (!this.frozen && this.history) {
+      if (this.layout !== this.history.layout) this.build();
+      this.moment = this.history.newest && this.history.moment();
+    }
+    const { channel } = choices;
+    const lacksChannel = this.view && channel !== null && channel >= this.view.menu.length - 1;
+    const moment = !lacksChannel && (this.frozen ?? this.moment);
+    setText(byId("waiting"), moment ? "" : this.reasonToWait(lacksChannel && `channel number ${channel}`));
+    byId("panels").classList.toggle("withheld", Boolean(lacksChannel));
+    setText(byId("headline"), moment ? this.view.headline(moment, choices) : "");
     if (!this.view) return;
-    const channel = choices.channel < this.view.menu.length - 1 ? choices.channel : null;
-    if (byId("channel").selectedIndex !== (channel ?? -1) + 1) byId("channel").selectedIndex = (channel ?? -1) + 1;
-    if (!this.moment) return;
-    byId("stage").classList.toggle("stale", this.moment.isOverdue);
-    setText(byId("headline"), this.view.headline(this.moment, { ...choices, channel }));
-    for (const panel of this.view.panels) panel.draw(this.moment, { ...choices, channel });
+    byId("channel").hidden = this.view.menu.length <= 2 && !lacksChannel;
+    const place = lacksChannel ? -1 : (channel ?? -1) + 1;
+    if (byId("channel").selectedIndex !== place) byId("channel").selectedIndex = place;
+    if (!moment) return;
+    byId("stage").classList.toggle("stale", moment.isOverdue);
+    for (const panel of this.view.panels) panel.draw(moment, choices);
+  }
+
+  reasonToWait(missing) {
+    if (missing) return `${this.query.stream} has no ${missing}. Choose another from the menu.`;
+    const frameS = this.layout?.stream.hop / this.layout?.stream.rate_hz;
+    return this.refusal || `Waiting for the first frame…${frameS > 2 ? ` One comes every ${duration(frameS)}.` : ""}`;
   }
 
   build() {
-    this.view = makeView(this.history.layout);
+    this.layout = this.history.layout;
+    this.view = makeView(this.layout);
     byId("panels").replaceChildren(...this.view.panels.map((panel) => panel.root));
     setText(byId("about"), this.view.about);
     setChildren(byId("channel"), this.view.menu, (name, at) => element("option", { value: at ? at - 1 : "" }, name));
-    byId("channel").hidden = this.view.menu.length <= 2;
     byId("axis").hidden = !this.view.hasAxisMenu;
   }
 }

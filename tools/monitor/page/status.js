@@ -1,6 +1,7 @@
 // The state of the nodes: the alert, the warnings, the input's meters and the daemon's figures.
 
 import { byId, element, setChildren, setText } from "./dom.js";
+import { gravityOf, moods } from "./fleet.js";
 import { duration, fixed } from "./format.js";
 import { drawMeters } from "./meters.js";
 
@@ -15,12 +16,14 @@ export function isClippingOn({ mixed, input_channels: inputs = [], frame_shape: 
   return moment.isClipping && (isMixed || planes === 1 || isInputClipping(inputs[channel]));
 }
 
-function troubleOf(name, node, status) {
-  if (!node && name) return [`Waiting for ${name}.`, "The monitor has not heard that node."];
-  if (!node) return ["No daemon has been heard yet.", "Start one, or check the monitor's endpoints and keys."];
+function troubleOf(name, node, status, unheard) {
+  const advice = unheard.length === 0 ? "The monitor has not heard that node."
+    : `The monitor is dialling ${unheard.join(", ")}. Start a daemon with \`spectrad run\`, or check its publish.bind and keys.`;
+  if (!node) return [name ? `Waiting for ${name}.` : "No daemon has been heard yet.", advice];
   const age = duration(Math.max(1, Math.round(node.age_s)));
+  const words = node.troubles.map((trouble) => trouble.words).filter((text) => !text.endsWith(" warning"));
   switch (node.state) {
-    case "running": return null;
+    case "running": return words.length > 0 ? [`${name} needs attention:`, `${words.join(". Also, ")}.`] : null;
     case "waiting_for_device": return [`${name} has no audio device.`, status.trouble ?? ""];
     case "stopped": return [`The daemon on ${name} has stopped.`, `That was ${age} ago.`];
     case "silent": return [`The daemon on ${name} is not answering.`, `It was last heard ${age} ago.`];
@@ -28,8 +31,8 @@ function troubleOf(name, node, status) {
   }
 }
 
-function showState(state, trouble) {
-  byId("state").dataset.state = byId("alert").dataset.state = state;
+function showState(state, mood, trouble) {
+  byId("state").dataset.mood = byId("alert").dataset.mood = mood;
   setText(byId("state"), state.replaceAll("_", " "));
   byId("alert").hidden = !trouble;
   trouble?.forEach((text, at) => setText(byId("alert").children[at], text));
@@ -76,6 +79,7 @@ function showFacts({ restarts }, { input = {}, counters = {}, latency_ms: latenc
     tally("Clipped values", counters.clipped),
     tally("Overruns", counters.overruns),
     tally("Device reopened", counters.reopens),
+    tally("Rejected reloads", counters.rejected_reloads),
     tally("Restarts seen", restarts),
     ...archiveFacts(status),
   ];
@@ -83,13 +87,13 @@ function showFacts({ restarts }, { input = {}, counters = {}, latency_ms: latenc
     [element("dt", {}, name), element("dd", { className: isWrong ? "wrong" : "" }, text)]);
 }
 
-export function showStatus(name, node, status) {
+export function showStatus(name, node, status, unheard) {
   if (shown.name !== name) [shown, clippedMs] = [{ name, restarts: node?.restarts }, new Map()];
   if (node?.restarts > shown.restarts) shown.restartedMs = performance.now();
   shown.restarts = node?.restarts;
   const hasJustRestarted = performance.now() - shown.restartedMs < 8000;
   const news = hasJustRestarted ? [`The daemon on ${name} has restarted.`, "It is running."] : null;
-  showState(node?.state ?? "waiting", troubleOf(name, node, status) ?? news);
+  showState(node?.state ?? "waiting", moods[node ? gravityOf(node) : 1], troubleOf(name, node, status, unheard) ?? news);
   const isHeard = node && node.state !== "silent" && node.state !== "stopped";
   showWarnings(isHeard ? status.warnings ?? [] : []);
   if (!node) return;
@@ -98,6 +102,6 @@ export function showStatus(name, node, status) {
 }
 
 export function showOffline() {
-  showState("offline", ["The monitor cannot be reached.", "This page keeps trying."]);
+  showState("offline", moods[2], ["The monitor cannot be reached.", "This page keeps trying."]);
   showWarnings([]);
 }

@@ -2,7 +2,7 @@
 
 import { angleAxis } from "./axes.js";
 import { clock } from "./format.js";
-import { columnAt } from "./history.js";
+import { absenceAt, columnAt } from "./history.js";
 import { Plot } from "./plot.js";
 import { opacityOf, slotsOf, sourcesOf, sourceText } from "./sources.js";
 
@@ -22,7 +22,7 @@ export class Trails extends Plot {
     this.explain((across) => {
       const time = moment.time.value(across);
       const column = columnAt(moment, time);
-      const texts = column ? sourcesOf(column).map(sourceText) : ["no audio"];
+      const texts = column ? sourcesOf(column).map(sourceText) : [absenceAt(moment, time)];
       return [...(texts.length > 0 ? texts : ["no source"]), clock(time)].join("\n");
     });
   }

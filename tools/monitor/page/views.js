@@ -13,6 +13,7 @@ import { Picture, pointText } from "./image.js";
 import { highestRow, placeOn } from "./layout.js";
 import { Lines, rangeOf } from "./lines.js";
 import { meterPanel } from "./meters.js";
+import { peakText } from "./peak.js";
 import { Polar } from "./polar.js";
 import { azimuthText, bearingText, isOfSources, slotsOf, sourcesOf } from "./sources.js";
 import { Spectrum } from "./spectrum.js";
@@ -46,8 +47,7 @@ function rowsView(layout) {
     menu: [stream.axes[0].name === "channel" ? "Loudest channel" : "Highest", ...placeNames(stream, -1)],
     about: axis.step ? `${bins} of ${brief(axis.step)} ${axis.unit ?? ""}`.trim() : bins,
     hasAxisMenu: isFrequency && !axis.scale,
-    headline: ({ newest }) =>
-      `Peak ${layout.placeText(layout.centerOf(newest.peak[1]))}, ${layout.valueText(newest.high)}`,
+    headline: ({ newest }) => peakText(layout, newest),
   };
 }
 
@@ -156,11 +156,11 @@ function audioView(layout) {
   };
   const { unit } = layout.stream;
   const isSensor = unit !== "FS";
-  const peakText = (db) => (isSensor ? `${brief(10 ** (db / 20), 3)} ${unit}` : `${fixed(db)} dBFS`);
+  const levelText = (db) => (isSensor ? `${brief(10 ** (db / 20), 3)} ${unit}` : `${fixed(db)} dBFS`);
   const meters = (moment) => {
     const topDb = isSensor ? 20 * Math.log10(Math.max(1e-10, ...moment.columns.map((column) => column.high))) : 0;
     return peaks(moment).map((db, at) => ({
-      name: names[at], share: 1 + (db - topDb) / 80, text: peakText(db),
+      name: names[at], share: 1 + (db - topDb) / 80, text: levelText(db),
       isClipping: (!isSensor && db > -0.001) || isClippingOn(layout.stream, moment, at),
     }));
   };
@@ -169,7 +169,7 @@ function audioView(layout) {
     menu: ["All channels", ...names],
     about: `the envelope of ${count(names.length, "channel")} at ${layout.stream.rate_hz} Hz`,
     hasNoPace: true,
-    headline: (moment, { channel }) => `Peak ${peakText(peaks(moment)[bestLane(peaks(moment), channel)])}`,
+    headline: (moment, { channel }) => `Peak ${levelText(peaks(moment)[bestLane(peaks(moment), channel)])}`,
   };
 }
 

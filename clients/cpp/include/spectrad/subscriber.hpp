@@ -80,6 +80,9 @@ public:
     /// Throws if what comes is not a spectrad message, and can then be called again.
     std::optional<Message> receive(int timeout_ms);
 
+    /// That which the latest message came from, as it was given. Empty before the first.
+    std::string last_endpoint() const;
+
 private:
     class Impl;
     std::unique_ptr<Impl> impl_;
