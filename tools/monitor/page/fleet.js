@@ -30,7 +30,7 @@ export function showFleet(nodes, unheard, chosenName, onChoice) {
 
   setChildren(byId("fleet"), all.map(({ name, isStranger }) => [name, isStranger, name === chosenName]),
     ([name, isStranger, isChosen]) => Object.assign(
-      button(name, isChosen, () => onChoice(name), element("strong", {}, name), part("level"), part("words"), part("event")),
+      button(name, isChosen, () => onChoice(name), element("strong", {}, name), part("words"), part("level"), part("event")),
       { disabled: Boolean(isStranger) }));
   all.forEach((node, at) => {
     const row = byId("fleet").children[at];
