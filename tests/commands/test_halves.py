@@ -4,10 +4,9 @@ import json
 
 import numpy as np
 import pytest
+from monitor_rig import Monitor
 from spectrad import load, subscribe as follow
-
-from tests.commands.monitor_rig import Monitor
-from tests.commands.store_rig import export, sql, status_where, table
+from store_rig import export, sql, status_where, table
 
 RATE_HZ = 16000
 KINDS = {"spectrum": "", "mel": "", "audio": "", "meter": "metrics: [LAeq, crest], interval_ms: 100, "}

@@ -28,7 +28,8 @@ def test_every_type_gives_columns_and_the_small_ones_metrics(spectrad, endpoint,
     names = set(re.findall(r"^# TYPE spectrad_(\w+)", monitor.get("/metrics").body.decode(), re.M))
     assert names <= set(re.findall(r"`(\w+)`", (ROOT / "docs" / "monitor.md").read_text()))
     rules = (ROOT / "packaging" / "prometheus-alerts.yml").read_text()
-    assert set(re.findall(r"spectrad_(\w+)", rules)) - names == {"warnings"}  # Absent while there are none.
+    absent_while_well = {"warnings", "monitor_unheard_endpoint"}
+    assert set(re.findall(r"spectrad_(\w+)", rules)) - names == absent_while_well
 
 
 def test_a_click_in_one_of_64_channels_survives_thinning(monitor, script):
