@@ -193,6 +193,7 @@ streams:
     daemon.reload(
         rest + "input: {signal: sine, full_scale_db_spl: 120}\nstreams: {level: {weighting: a, interval_ms: 100}}"
     )
+    page.show("level")
     page.await_text("#headline", "100.0 dB SPL (A) on channel")
 
 

@@ -50,6 +50,7 @@ print("Corrected: a filter's first 20 ms come in one message")
 # Corrections that this scene does not show.
 print("Corrected: a hole that a reload leaves is declared in lost_samples, and so is a level's gap after its hole")
 print("Added: a weighted level says so, in a header field, a label of its metrics and a word in tap")
+print("Differs: with short intervals, a band that is cut at Nyquist, by up to 0.7 dB in the frames beside a click")
 print("Corrected: files are read past a wrong length, and GUANO's TE is honoured")
 
 
@@ -59,6 +60,8 @@ def assert_within(old, new, where=""):
         for key, value in old.items():
             assert key in new, f"{where}.{key} is gone"
             assert_within(value, new[key], f"{where}.{key}")
+    elif where.endswith("peak_strength"):
+        assert new == pytest.approx(old, abs=2e-6), where  # A value of the map, whose sums are in another order.
     else:
         assert old == new, where
 
