@@ -14,8 +14,8 @@ namespace spectrad {
 
 int monitor_command(const MonitorOptions& options) {
     monitor::ListenAddress address{options.listen};
-    std::vector<std::string> endpoints;  // In one spelling, so that none is awaited under another.
-    for (const std::string& endpoint : options.endpoints) endpoints.push_back(Address{endpoint}.text());
+    std::vector<std::string> endpoints = options.endpoints;
+    for (std::string& endpoint : endpoints) endpoint = Address{endpoint}.text();  // Two spellings are one endpoint.
     const auto with_queue = [&](int messages) {
         SubscriberOptions subscriber = options.keys.subscriber_options();
         subscriber.queue_messages = messages;
