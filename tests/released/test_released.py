@@ -140,8 +140,10 @@ def test_every_header_has_the_same_fields(programs, endpoint, subscribe):
 
 def series_of(monitor):
     """Each sample's name and labels, once every stream that has values has given some."""
-    for name in ["level_decibels", "band_level_decibels", "direction_strength"]:
+    for name in ["level_decibels", "direction_strength"]:
         eventually(lambda: monitor.samples(name))
+    for stream in ["bands", "quick", "odd"]:
+        eventually(lambda: monitor.samples("band_level_decibels", stream=stream))
     eventually(lambda: len(monitor.samples("match_max_score")) == 3)
     text = re.sub(r',(weighting|input_channel)="\w+"', "", monitor.get("/metrics").body.decode())
     return set(re.findall(r"^(spectrad.*) \S+$", text, re.M))
