@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <mutex>
 #include <numeric>
 #include <stdexcept>
+#include <thread>
 #include <utility>
 
 #include "dsp/backend/device_array.hpp"
@@ -22,6 +24,7 @@ SUITE_ON_EVERY_BACKEND(Ports);
 
 /// Lets a test hold a node up.
 std::mutex turnstile;
+std::atomic<bool> has_reached_turnstile{false};
 
 /// The sum of the first value of so many frames, for every frame of the source that has them before it.
 struct SumSpec {
@@ -36,6 +39,7 @@ struct SumSpec {
             : frames_(spec.frames), copies_(spec.copies), hop_(source.hop), floats_(source.frame_floats()) {}
 
         void process(const HostBlock& in, FrameOutput& out) override {
+            has_reached_turnstile = true;
             const std::scoped_lock lock{turnstile};
             for (int last = std::max(0, frames_ - 1 - in.history); last < in.count; ++last) {
                 const int first = last + 1 - frames_;
@@ -162,7 +166,9 @@ TEST_P(Ports, ASlowNodeBehindALiveInputFallsBehindAloneAndThenSkipsToTheNewest) 
     std::array<Frames, 2> frames;
     graph.set_live(true);
     std::unique_lock held{turnstile};
+    has_reached_turnstile = false;
     for (int index = 0; index < 50; ++index) {
+        while (index == 1 && !has_reached_turnstile) std::this_thread::yield();
         if (index == 49) held.unlock();
         graph.submit(0, *slot, std::int64_t{batch} * index, batch, /*is_last=*/index == 49);
         const BatchResult& result = graph.collect(0);
@@ -170,8 +176,9 @@ TEST_P(Ports, ASlowNodeBehindALiveInputFallsBehindAloneAndThenSkipsToTheNewest) 
             add_frames(frames.at(stream), plan.streams[stream].info, result.streams[stream]);
     }
     EXPECT_EQ(frames[0].size(), 5000U);
-    // At most the frame that it was held up in, and no more than its backlog and a batch before the end.
-    frames[1].erase(0);
+    // The frame that it was held up in, and no more than its backlog and a batch before the end.
+    EXPECT_EQ(frames[1].erase(0), 1U);
+    ASSERT_FALSE(frames[1].empty());
     const std::int64_t resumed = frames[1].begin()->first;
     EXPECT_GE(resumed, 5000 - 550);
     EXPECT_EQ(frames[1].size(), 5000 - resumed);
