@@ -18,12 +18,13 @@ spectrad_library(spectrad_pipeline
 target_link_libraries(spectrad_pipeline PUBLIC spectrad_capture spectrad_dsp Threads::Threads)
 
 spectrad_library(spectrad_reading
-  reading/csv.cpp reading/description.cpp reading/released.cpp reading/table.cpp reading/told_event.cpp)
+  reading/combining.cpp reading/csv.cpp reading/description.cpp reading/released.cpp reading/table.cpp
+  reading/told_event.cpp)
 target_link_libraries(spectrad_reading PUBLIC spectrad_common spectrad_subscriber)
 
 spectrad_library(spectrad_store
   store/database.cpp store/folder.cpp store/keeper.cpp store/reader.cpp store/retention.cpp store/schema.cpp
-  store/writer.cpp)
+  store/summary.cpp store/summary_rows.cpp store/writer.cpp)
 target_link_libraries(spectrad_store PUBLIC spectrad_reading PRIVATE PkgConfig::sqlite)
 
 spectrad_library(spectrad_sinks

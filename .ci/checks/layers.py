@@ -52,6 +52,7 @@ MAY_INCLUDE: dict[str, list[str]] = {
     "daemon/service": SERVICE,
     "tools/export": [*STORE, "daemon/sinks/npy"],
     "tools/tap": [*COMMON, "daemon/reading"],
+    "tools/monitor/history": [*STORE, "tools/export", "tools/monitor"],
     "tools/monitor": [*COMMON, "daemon/reading"],
     "tools/analyze": SERVICE,
     "tools/fft": SERVICE,

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
+#include <sstream>
 
 #include "daemon/common/clock.hpp"
 #include "daemon/common/errors.hpp"
@@ -30,6 +31,11 @@ std::string lock_path(const std::string& folder) {
 
 bool exists(const std::string& path) {
     return access(path.c_str(), F_OK) == 0;
+}
+
+bool lies_among_clips(const std::string& clip) {
+    return starts_with(clip, "clips/") && clip.find("/../") == std::string::npos &&
+           clip.find('\0') == std::string::npos;
 }
 
 }  // namespace
@@ -107,8 +113,18 @@ std::string set_aside(const std::string& folder) {
     return aside;
 }
 
+FileDescriptor open_clip(const std::string& folder, const std::string& clip) {
+    if (!lies_among_clips(clip)) return FileDescriptor{};
+    FileDescriptor file{open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)};
+    std::istringstream names{clip};
+    for (std::string name; std::getline(names, name, '/');)
+        file = FileDescriptor{openat(file.get(), name.c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC)};
+    struct stat status{};
+    return fstat(file.get(), &status) == 0 && S_ISREG(status.st_mode) ? std::move(file) : FileDescriptor{};
+}
+
 bool remove_clip(const std::string& folder, const std::string& clip) {
-    if (!starts_with(clip, "clips/") || clip.find("/../") != std::string::npos) return true;  // It was never ours.
+    if (!lies_among_clips(clip)) return true;  // It was never ours.
     std::string path = folder + "/" + clip;
     if (unlink(path.c_str()) != 0 && errno != ENOENT && errno != ENOTDIR) return false;
     do {

@@ -46,6 +46,9 @@ void refuse_foreign_store(const std::string& folder);
 /// Gives the database another name, and says which. Nothing of this process may have it open for writing.
 std::string set_aside(const std::string& folder);
 
+/// To read. It is -1 unless that is a regular file under the folder's `clips`, reached through no link.
+FileDescriptor open_clip(const std::string& folder, const std::string& clip);
+
 /// Removes a clip, and the folders that it leaves empty. Says whether it is gone.
 bool remove_clip(const std::string& folder, const std::string& clip);
 

@@ -38,7 +38,8 @@ const Layout& Reader::layout(std::int64_t description) {
     const bool is_there = row.next();
     try {
         return layouts_
-            .try_emplace(description, row.text(0), read_description(Json::parse(is_there ? row.text(1) : "")))
+            .try_emplace(description, row.text(0), read_description(Json::parse(is_there ? row.text(1) : "")),
+                         description)
             .first->second;
     } catch (const std::exception&) {
         throw Damage(folder_ + " is damaged: a stream's description cannot be read");
@@ -149,8 +150,13 @@ std::optional<std::pair<std::int64_t, std::int64_t>> Reader::pass_events(Databas
     return std::pair{std::get<StoredEvent>(page.back()).start_ns, std::get<std::int64_t>(page.back())};
 }
 
-void Reader::read_frames(const std::string& stream, TimeSpan span, const OnFrame& take) {
-    const std::string sql = std::string{select_frames} + next_in_time + "AND r.id <= ?5 ORDER BY r.start_ns, r.id";
+void Reader::read_frames(const std::string& stream, TimeSpan span, const OnFrame& take,
+                         const std::vector<const Layout*>& layouts) {
+    std::string ids = "0";
+    for (const Layout* each : layouts) ids += "," + std::to_string(each->id);
+    const std::string sql = std::string{select_frames} + next_in_time +
+                            (layouts.empty() ? "" : "AND description IN (" + ids + ") ") +
+                            "AND r.id <= ?5 ORDER BY r.start_ns, r.id";
     const std::int64_t id = stream_id(stream);
     const std::optional<std::int64_t> newest = database_->integer("SELECT last_row FROM store");
     for (auto at = std::make_optional(std::pair{span.start_ns, std::int64_t{0}}); at;) {
@@ -165,6 +171,10 @@ void Reader::read_events(const std::string& stream, TimeSpan span, const OnEvent
     for (auto at = std::make_optional(std::pair{span.start_ns, std::int64_t{0}}); at;) {
         at = pass_events(database_->query(sql, id, at->first, at->second, span.end_ns, are_open_ones_over), take);
     }
+}
+
+bool Reader::read_event(std::int64_t id, const OnEvent& take) {
+    return pass_events(database_->query(std::string{select_events} + "WHERE r.id = ?", id), take).has_value();
 }
 
 void Reader::read_gaps(const std::string& stream, TimeSpan span, const std::function<void(const GapRow&)>& take) {

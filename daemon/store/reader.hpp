@@ -14,12 +14,13 @@ namespace spectrad::storage {
 
 /// A stream as it was for a time.
 struct Layout {
-    Layout(std::string stream_name, Description stream)
-        : name(std::move(stream_name)), description(std::move(stream)), table(description) {}
+    Layout(std::string stream_name, Description stream, std::int64_t row = 0)
+        : name(std::move(stream_name)), description(std::move(stream)), table(description), id(row) {}
 
     std::string name;
     Description description;
     Table table;
+    std::int64_t id;  ///< Of its description.
 };
 
 struct StoredEvent : TimedEvent {
@@ -57,9 +58,13 @@ public:
 
     /// A span selects the rows that start in it. They come in the order of their starts.
     std::vector<const Layout*> layouts(const std::string& stream, TimeSpan span);
-    void read_frames(const std::string& stream, TimeSpan span, const OnFrame& take);
+    /// Of some of its layouts, or of all if none is given.
+    void read_frames(const std::string& stream, TimeSpan span, const OnFrame& take,
+                     const std::vector<const Layout*>& layouts = {});
     /// Events that are under way are left out.
     void read_events(const std::string& stream, TimeSpan span, const OnEvent& take);
+    /// Says whether there is one of that id.
+    bool read_event(std::int64_t id, const OnEvent& take);
     /// Those that reach into the span, of all streams if none is named.
     void read_gaps(const std::string& stream, TimeSpan span, const std::function<void(const GapRow&)>& take);
 
@@ -67,9 +72,11 @@ public:
     void read_rows(const std::vector<std::string>& streams, std::int64_t after, std::int64_t last,
                    const OnFrame& take_frame, const OnEvent& take_event);
 
-private:
     const Layout& layout(std::int64_t description);
+    /// 0 if it has none of that name.
     std::int64_t stream_id(const std::string& name);
+
+private:
     /// Each of these reads what a query gives, and says where it ended: the last row's start and id.
     std::optional<std::pair<std::int64_t, std::int64_t>> pass_frames(Database::Rows rows, const OnFrame& take);
     std::optional<std::pair<std::int64_t, std::int64_t>> pass_events(Database::Rows rows, const OnEvent& take);

@@ -107,7 +107,9 @@ void Retention::remove_up_to(std::int64_t row) {
     for (const char* table : {"frame_rows", "event_rows", "gap_rows"}) {
         database_.execute(fmt::format("DELETE FROM {} WHERE id <= ?", table), row);
     }
-    database_.execute("DELETE FROM ages WHERE last_row <= ?", row);
+    for (const char* table : {"summary_rows", "ages"}) {
+        database_.execute(fmt::format("DELETE FROM {} WHERE last_row <= ?", table), row);
+    }
     database_.execute("UPDATE store SET removed_row = max(removed_row, ?)", row);
     // The latest run says when the daemon stopped, and a recording that it has been analysed.
     database_.execute(
@@ -117,11 +119,12 @@ void Retention::remove_up_to(std::int64_t row) {
 }
 
 void Retention::remove_source(std::int64_t source) {
-    for (const char* table : {"frame_rows", "event_rows", "gap_rows"}) {
+    for (const auto& [table, row] :
+         {std::pair{"frame_rows", "id"}, {"event_rows", "id"}, {"gap_rows", "id"}, {"summary_rows", "last_row"}}) {
         database_.execute(
-            fmt::format("DELETE FROM {} WHERE source = ?1 AND id > (SELECT after_row FROM sources WHERE id = ?1) "
-                        "AND id <= (SELECT last_row FROM sources WHERE id = ?1)",
-                        table),
+            fmt::format("DELETE FROM {0} WHERE source = ?1 AND {1} > (SELECT after_row FROM sources WHERE id = ?1) "
+                        "AND {1} <= (SELECT last_row FROM sources WHERE id = ?1)",
+                        table, row),
             source);
     }
     database_.execute("DELETE FROM sources WHERE id = ?", source);

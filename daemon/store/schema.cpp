@@ -43,7 +43,9 @@ CREATE TABLE descriptions (
     json TEXT NOT NULL,
     unit TEXT NOT NULL,
     frames INTEGER NOT NULL DEFAULT 0,       -- Or events.
-    bytes INTEGER NOT NULL DEFAULT 0         -- Of their values, or their clips.
+    bytes INTEGER NOT NULL DEFAULT 0,        -- Of their values, or their clips.
+    start_ns INTEGER,                        -- Its frames have all lain within these.
+    end_ns INTEGER
 );
 CREATE TABLE places (                        -- What each value of a frame is.
     description INTEGER NOT NULL REFERENCES descriptions,
@@ -68,6 +70,22 @@ CREATE TABLE frame_rows (
     data BLOB NOT NULL                       -- Little-endian floats, of the description's dtype.
 );
 CREATE INDEX frames_by_time ON frame_rows (stream, start_ns);
+CREATE TABLE summary_rows (                  -- One source's frames in one interval.
+    id INTEGER PRIMARY KEY,
+    description INTEGER NOT NULL REFERENCES descriptions,
+    source INTEGER NOT NULL REFERENCES sources,
+    grain_ns INTEGER NOT NULL,               -- The interval's length,
+    interval INTEGER NOT NULL,               -- and its start over that.
+    last_row INTEGER NOT NULL,               -- It is removed with this, its newest frame.
+    start_ns INTEGER NOT NULL,
+    end_ns INTEGER NOT NULL,
+    heard_ns INTEGER NOT NULL,
+    clipped INTEGER NOT NULL,
+    combined BLOB NOT NULL,                  -- Each is a frame, in float32.
+    highest BLOB NOT NULL
+);
+CREATE INDEX summaries_by_time ON summary_rows (description, grain_ns, interval);
+CREATE INDEX summaries_by_row ON summary_rows (last_row);
 CREATE TABLE event_rows (
     id INTEGER PRIMARY KEY,
     stream INTEGER NOT NULL REFERENCES streams,
@@ -109,7 +127,9 @@ CREATE TABLE loose_clips (path TEXT PRIMARY KEY) WITHOUT ROWID;  -- Files that n
 CREATE TABLE float_bytes (byte BLOB PRIMARY KEY, value INTEGER NOT NULL, scale REAL NOT NULL) WITHOUT ROWID;
 
 CREATE TRIGGER frames_added AFTER INSERT ON frame_rows BEGIN
-    UPDATE descriptions SET frames = frames + new.count, bytes = bytes + length(new.data) WHERE id = new.description;
+    UPDATE descriptions SET frames = frames + new.count, bytes = bytes + length(new.data),
+        start_ns = min(ifnull(start_ns, new.start_ns), new.start_ns),
+        end_ns = max(ifnull(end_ns, new.start_ns), new.start_ns + new.length_ns) WHERE id = new.description;
 END;
 CREATE TRIGGER frames_removed AFTER DELETE ON frame_rows BEGIN
     UPDATE descriptions SET frames = frames - old.count, bytes = bytes - length(old.data) WHERE id = old.description;

@@ -168,6 +168,7 @@ void Writer::add(const Changes& changes) {
     if (!source.heard && changes.rows.empty()) return;
     const std::int64_t id = open_source(source);
     for (const Row& row : changes.rows) std::visit([&](const auto& each) { this->add_row(id, each); }, row);
+    for (auto& summaries : std::exchange(summaries_, {})) summaries.second.finish();
     const TimeSpan heard = source.heard.value_or(TimeSpan{});
     database_.execute("UPDATE sources SET start_ns = ?, end_ns = ?, last_row = ?, is_open = ? WHERE id = ?",
                       heard.start_ns, heard.end_ns, last_row_, source.state == Source::State::open, id);
@@ -198,14 +199,16 @@ std::int64_t Writer::open_source(const Source& source) {
 
 void Writer::add_row(std::int64_t source, const FrameRow& row) {
     static const std::string sql = "INSERT INTO frame_rows VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
-    const Ids ids = ids_of(row.stream);
+    const Ids& ids = ids_of(row.stream);
     database_.execute(sql, ++last_row_, ids.stream, ids.description, source, row.time.start_ns,
                       row.time.end_ns - row.time.start_ns, row.count, row.coverage, row.is_clipped, row.extras,
                       Blob{row.data});
+    summaries_.try_emplace(ids.description, database_, ids.description, source, ids.read)
+        .first->second.add(row, last_row_);
 }
 
 void Writer::add_row(std::int64_t source, const EventRow& row) {
-    const Ids ids = ids_of(row.stream);
+    const Ids& ids = ids_of(row.stream);
     const TimedEvent& event = row.event;
     const bool has_clip = row.place_clip && is_placed_[event.clip];
     const auto of_clip = [&](auto value) { return has_clip ? std::make_optional(value) : std::nullopt; };
@@ -234,18 +237,18 @@ std::int64_t Writer::stream_id(const std::string& name) {
     return id ? *id : database_.insert("INSERT INTO streams (name) VALUES (?)", name);
 }
 
-Writer::Ids Writer::ids_of(const std::shared_ptr<const Stream>& stream) {
+const Writer::Ids& Writer::ids_of(const std::shared_ptr<const Stream>& stream) {
     if (const auto found = ids_.find(stream); found != ids_.end()) return found->second;
     const std::int64_t id = stream_id(stream->name);
     auto known =
         database_.integer("SELECT id FROM descriptions WHERE stream = ? AND json = ?", id, stream->description);
+    Description description = read_description(Json::parse(stream->description));
     if (!known) {
-        const Description description = read_description(Json::parse(stream->description));
         known = database_.insert("INSERT INTO descriptions (stream, json, unit) VALUES (?, ?, ?)", id,
                                  stream->description, description.unit);
         add_places(database_, *known, description);
     }
-    return ids_[stream] = {id, *known};
+    return ids_[stream] = {id, *known, std::move(description)};
 }
 
 }  // namespace spectrad::storage

@@ -9,6 +9,7 @@
 #include "daemon/store/folder.hpp"
 #include "daemon/store/retention.hpp"
 #include "daemon/store/rows.hpp"
+#include "daemon/store/summary_rows.hpp"
 
 namespace spectrad::storage {
 
@@ -46,10 +47,11 @@ public:
     Retention& retention() { return retention_; }
 
 private:
-    /// A stream's place in two tables.
+    /// A stream's place in two tables, and what its description says.
     struct Ids {
         std::int64_t stream;
         std::int64_t description;
+        Description read;
     };
 
     void clear_up(const std::string& own_token);
@@ -62,7 +64,7 @@ private:
     void add_row(std::int64_t source, const GapRow& row);
     void add_row(std::int64_t /*source*/, const StreamRow& row) { ids_of(row.stream); }
     std::int64_t stream_id(const std::string& name);
-    Ids ids_of(const std::shared_ptr<const Stream>& stream);
+    const Ids& ids_of(const std::shared_ptr<const Stream>& stream);
 
     std::string folder_;
     Database database_;
@@ -70,6 +72,7 @@ private:
     std::int64_t last_row_ = 0;
     std::map<std::shared_ptr<const Stream>, Ids> ids_;  ///< Within one write.
     std::map<std::string, bool> is_placed_;             ///< Likewise, by clip.
+    std::map<std::int64_t, SummaryWriter> summaries_;   ///< Within one source's changes, by description.
     std::vector<std::string> removed_clips_;            ///< That are still listed as loose.
 };
 

@@ -64,6 +64,8 @@ struct ExportOptions {
 struct MonitorOptions {
     std::vector<std::string> endpoints{default_endpoint};
     std::string listen = "127.0.0.1:8080";
+    std::optional<std::string> store;
+    bool clips = false;
     KeyOptions keys;
 };
 

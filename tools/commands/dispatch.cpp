@@ -198,7 +198,7 @@ void add_bench(CLI::App& app, Invocation& call) {
 }
 
 void add_monitor(CLI::App& app, Invocation& call) {
-    CLI::App& monitor = add_command(app, "monitor", "Serve a live web view, /metrics and /healthz",
+    CLI::App& monitor = add_command(app, "monitor", "Serve a web page, /metrics and /healthz",
                                     "Subscribes to daemons, or to a proxy in front of many.\n"
                                     "Example: spectrad monitor, then open http://127.0.0.1:8080");
     monitor.add_option("endpoint", call.monitor.endpoints, "Where daemons publish")
@@ -207,6 +207,9 @@ void add_monitor(CLI::App& app, Invocation& call) {
     monitor.add_option("--listen", call.monitor.listen, "Where to serve; it has no password")
         ->type_name("IP:PORT")
         ->capture_default_str();
+    CLI::Option* store = monitor.add_option("--store", call.monitor.store, "Show this store's history and events too")
+                             ->type_name("FOLDER");
+    monitor.add_flag("--clips", call.monitor.clips, "Serve the store's audio, which may hold speech")->needs(store);
     add_keys(monitor, call.monitor.keys);
     monitor.callback([&] { call.status = monitor_command(call.monitor); });
 }

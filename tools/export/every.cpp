@@ -6,40 +6,18 @@
 #include "daemon/common/clock.hpp"
 #include "daemon/common/errors.hpp"
 #include "daemon/common/log.hpp"
-#include "dsp/schema/decibels.hpp"
-#include "dsp/schema/stream_info.hpp"
+#include "daemon/reading/combining.hpp"
 #include "tools/export/formats.hpp"
 
 namespace spectrad {
 namespace {
-
-/// How one value of a row is combined.
-struct Rule {
-    Combine way = Combine::none;
-    DecibelScale scale{};
-    std::string unit;
-
-    double energy_of(double value) const { return std::pow(10, scale.to_db(value) / 10); }
-    double value_of(double energy) const { return scale.from_db(10 * std::log10(energy)); }
-};
-
-Rule rule_of(const Description& stream, std::size_t index) {
-    const std::optional<DecibelScale> scale = DecibelScale::of(stream.unit_at(index));
-    if (stream.is_complex || stream.look == Description::Look::waveform) return {};
-    Rule rule{stream.combine.empty() ? Combine::mean : Combine::none, scale.value_or(DecibelScale{}),
-              stream.unit_at(index)};
-    for (const auto& [name, way] : names(Combine{})) {
-        if (!stream.combine.empty() && name == stream.combine[index % stream.combine.size()]) rule.way = way;
-    }
-    return scale || rule.way == Combine::highest || rule.way == Combine::lowest ? rule : Rule{};
-}
 
 /// One value of one interval, so far.
 struct Sum {
     double total = 0;
     double heard_ns = 0;
 
-    void add(const Rule& rule, double value, double weight_ns) {
+    void add(const CombineRule& rule, double value, double weight_ns) {
         if (std::isnan(value) || weight_ns <= 0) return;
         if (rule.way == Combine::highest) total = heard_ns > 0 ? std::max(total, value) : value;
         if (rule.way == Combine::lowest) total = heard_ns > 0 ? std::min(total, value) : value;
@@ -48,7 +26,7 @@ struct Sum {
         heard_ns += weight_ns;
     }
 
-    float result(const Rule& rule) const {
+    float result(const CombineRule& rule) const {
         if (heard_ns == 0) return NAN;
         if (rule.way == Combine::highest || rule.way == Combine::lowest) return static_cast<float>(total);
         return static_cast<float>(rule.value_of(rule.way == Combine::mean ? total / heard_ns : total));
@@ -114,11 +92,11 @@ private:
 
     void choose_titles(const std::vector<const storage::Layout*>& layouts) {
         const std::vector<std::string> all = union_of(layouts, &Table::titles);
-        std::vector<Rule> rules(all.size());
+        std::vector<CombineRule> rules(all.size());
         for (const storage::Layout* layout : layouts) {
             const auto places = places_of(all, layout->table.titles);
             for (std::size_t index = 0; index < all.size(); ++index) {
-                if (const auto place = places[index]) rules[index] = rule_of(layout->description, *place);
+                if (const auto place = places[index]) rules[index] = combine_rule(layout->description, *place);
             }
         }
         std::vector<std::string> left_out = union_of(layouts, &Table::extras);
@@ -147,7 +125,7 @@ private:
         Json channel{{"name", "channel"}};
         for (const std::string& name : channels_) channel["values"].push_back(std::strtol(name.c_str(), nullptr, 10));
         Json metric{{"name", "metric"}, {"labels", titles_}};
-        for (const Rule& rule : rules_) metric["units"].push_back(rule.unit);
+        for (const CombineRule& rule : rules_) metric["units"].push_back(rule.unit);
         for (const char* key : {"combine", "units", "centers_hz", "first_hz", "bin_hz"}) fields.erase(key);
         fields.update({{"axes", {channel, metric}}, {"frame_shape", {channels_.size(), titles_.size()}}});
         return read_description(fields);
@@ -163,7 +141,7 @@ private:
     std::int64_t length_ns_;
     std::vector<std::string> channels_;
     std::vector<std::string> titles_;
-    std::vector<Rule> rules_;
+    std::vector<CombineRule> rules_;
     std::optional<storage::Layout> layout_;
     std::map<const storage::Layout*, Places> places_;
     TimeSpan interval_;

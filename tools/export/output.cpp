@@ -12,7 +12,7 @@ std::pair<std::string, std::string> split_path(const std::string& path) {
     return {start == 0 ? "." : path.substr(0, start), path.substr(start)};
 }
 
-TextOutput::TextOutput(const std::optional<std::string>& path) : stream_(stdout, std::fflush) {
+TextOutput::TextOutput(const std::optional<std::string>& path) {
     if (!path || path == "-") return;
     // Such as a FIFO or a link, which must not be replaced.
     if (struct stat status{}; lstat(path->c_str(), &status) == 0 && !S_ISREG(status.st_mode)) {
@@ -25,7 +25,9 @@ TextOutput::TextOutput(const std::optional<std::string>& path) : stream_(stdout,
 }
 
 void TextOutput::write() {
-    if (file_) {
+    if (send_) {
+        send_(text);
+    } else if (file_) {
         file_->write_at(written_, text.data(), text.size());
     } else if (std::fwrite(text.data(), 1, text.size(), stream_.get()) != text.size() ||
                std::fflush(stream_.get()) != 0) {

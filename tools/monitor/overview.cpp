@@ -68,7 +68,7 @@ Response health_of(const Roll& roll, bool minds_input) {
     return lines.empty() ? Response{200, fmt::format("ok: {} running\n", roll.stations.size())} : Response{503, lines};
 }
 
-Response overview_of(const Roll& roll, const std::string& chosen_node) {
+Response overview_of(const Roll& roll, const std::string& chosen_node, bool has_history) {
     const std::int64_t now_ns = mono_now_ns();
     Json nodes = Json::array();
     for (const auto& [name, station] : roll.stations) nodes.push_back(brief_of(name, station, now_ns));
@@ -82,8 +82,8 @@ Response overview_of(const Roll& roll, const std::string& chosen_node) {
         }
     }
     return {200,
-            fmt::format(R"({{"nodes":{},"unheard":{},"status":{},"planes":{}}})", to_text(nodes),
-                        to_text(Json(roll.unheard)), status, to_text(planes)),
+            fmt::format(R"({{"nodes":{},"unheard":{},"status":{},"planes":{},"has_history":{}}})", to_text(nodes),
+                        to_text(Json(roll.unheard)), status, to_text(planes), has_history),
             "application/json"};
 }
 

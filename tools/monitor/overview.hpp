@@ -2,8 +2,8 @@
 
 // The fleet in words, for a health check and for the page.
 
+#include "tools/monitor/exchange.hpp"
 #include "tools/monitor/fleet.hpp"
-#include "tools/monitor/http.hpp"
 
 namespace spectrad::monitor {
 
@@ -11,6 +11,6 @@ namespace spectrad::monitor {
 Response health_of(const Roll& roll, bool minds_input);
 
 /// Every node in brief, and the status of one.
-Response overview_of(const Roll& roll, const std::string& chosen_node);
+Response overview_of(const Roll& roll, const std::string& chosen_node, bool has_history);
 
 }  // namespace spectrad::monitor

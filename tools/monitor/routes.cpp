@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "daemon/common/clock.hpp"
-#include "daemon/common/errors.hpp"
 #include "daemon/common/text.hpp"
 #include "tools/monitor/listen_address.hpp"
 #include "tools/monitor/metrics.hpp"
@@ -14,20 +13,6 @@ namespace spectrad::monitor {
 namespace {
 
 constexpr std::size_t max_frame_mb = 128;
-
-std::string text_in(const Request& request, const std::string& name) {
-    const auto found = request.query.find(name);
-    return found == request.query.end() ? "" : found->second;
-}
-
-std::optional<std::uint64_t> number_in(const Request& request, const std::string& name) {
-    const std::string text = text_in(request, name);
-    if (text.empty()) return std::nullopt;
-    if (text.size() > 18 || text.find_first_not_of("0123456789") != std::string::npos) {
-        throw InputError(name + " must be a whole number, from 0.");
-    }
-    return std::stoull(text);
-}
 
 std::optional<ViewSource> source_in(const Roll& roll, const Topic& topic) {
     const auto found = roll.stations.find(topic.node);
@@ -43,10 +28,10 @@ std::optional<ViewSource> source_in(const Roll& roll, const Topic& topic) {
 }
 
 Response frames(const Fleet& fleet, Views& views, const Request& request) {
-    const ViewRequest wish{{text_in(request, "stream"), text_in(request, "node")},
-                           number_in(request, "channel"),
-                           number_in(request, "view").value_or(0),
-                           number_in(request, "after").value_or(0)};
+    const ViewRequest wish{{request.text("stream"), request.text("node")},
+                           request.whole_number("channel"),
+                           request.whole_number("view").value_or(0),
+                           request.whole_number("after").value_or(0)};
     std::optional<ViewSource> source = fleet.read([&](const Roll& roll) { return source_in(roll, wish.topic); });
     if (!source) return {404, "That node has not been heard, or has no such stream.\n"};
     const Description& stream = source->stream;
@@ -89,7 +74,7 @@ Response Routes::operator()(const Request& request) const {
         return {403, "Only the monitor's own page may ask for this.\n"};
     }
     if (request.path == "/healthz") {
-        const bool minds_input = request.query.count("input") > 0 && text_in(request, "input") != "0";
+        const bool minds_input = request.query.count("input") > 0 && request.text("input") != "0";
         return fleet.read([&](const Roll& all) { return health_of(all, minds_input); });
     }
     if (request.path == "/metrics") {
@@ -98,12 +83,14 @@ Response Routes::operator()(const Request& request) const {
                 "text/plain; version=0.0.4; charset=utf-8"};
     }
     if (request.path == "/api/nodes")
-        return fleet.read([&](const Roll& all) { return overview_of(all, text_in(request, "node")); });
-    try {
-        return request.path == "/api/frames" ? frames(fleet, views, request) : page_file(request.path);
-    } catch (const InputError& error) {
-        return {400, std::string{error.what()} + "\n"};
+        return fleet.read([&](const Roll& all) { return overview_of(all, request.text("node"), history.has_value()); });
+    if (starts_with(request.path, History::prefix)) {
+        if (!history) return {404, "This monitor has no history. Start it with --store, and the store's folder.\n"};
+        Response response;
+        response.later = [own = *history, request] { return own(request); };
+        return response;
     }
+    return request.path == "/api/frames" ? frames(fleet, views, request) : page_file(request.path);
 }
 
 }  // namespace spectrad::monitor

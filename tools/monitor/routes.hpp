@@ -1,6 +1,7 @@
 #pragma once
 
 #include "tools/monitor/fleet.hpp"
+#include "tools/monitor/history/history.hpp"
 #include "tools/monitor/http.hpp"
 #include "tools/monitor/views.hpp"
 
@@ -13,6 +14,7 @@ struct Routes {
     std::function<std::uint64_t()> refused_messages;
     /// It listens on loopback, so a request for any other host is from a site that has pointed its own name here.
     bool is_local = true;
+    std::optional<History> history{};
 
     Response operator()(const Request& request) const;
 };

@@ -90,12 +90,10 @@ std::vector<Column> Thinner::take(const Message& message) {
                                            stream_.look == Description::Look::waveform ? least_audio_samples : 1});
     const double start_s = to_seconds(message.time_ns) + (static_cast<double>(message.span) / rate_hz - frame_s) / 2;
 
-    const bool has_classes = stream_.look == Description::Look::classes;
     std::vector<Column> columns;
     const auto close = [&] {
         open_.duration_s = static_cast<double>(std::exchange(open_frames_, 0)) * frame_s;
-        if (has_classes) open_.values = best_classes(open_.values);
-        columns.push_back(std::exchange(open_, {}));
+        columns.push_back(end_column());
     };
 
     // Unsigned, so that the arithmetic is defined whatever a header holds.
@@ -113,14 +111,29 @@ std::vector<Column> Thinner::take(const Message& message) {
     for (std::int64_t frame = 0; frame < frames; ++frame) {
         if (open_frames_++ == 0) {
             open_.time_s = start_s + static_cast<double>(frame) * frame_s;
-            open_.values.assign(has_classes ? stream_.bins : width(), -INFINITY);
-            open_peak_ = -INFINITY;
+            begin_column();
         }
         open_.is_clipped = open_.is_clipped || is_clipped;
         add_frame(&message.values[frame * stream_.frame_floats()]);
         if (static_cast<double>(open_frames_) >= column_frames) close();
     }
     return columns;
+}
+
+Column Thinner::thin(std::initializer_list<const float*> frames) {
+    begin_column();
+    for (const float* frame : frames) add_frame(frame);
+    return end_column();
+}
+
+void Thinner::begin_column() {
+    open_.values.assign(stream_.look == Description::Look::classes ? stream_.bins : width(), -INFINITY);
+    open_peak_ = -INFINITY;
+}
+
+Column Thinner::end_column() {
+    if (stream_.look == Description::Look::classes) open_.values = best_classes(open_.values);
+    return std::exchange(open_, {});
 }
 
 void Thinner::add_frame(const float* frame) {

@@ -41,7 +41,12 @@ public:
     /// Returns the columns that this message completes. The stream must describe it.
     std::vector<Column> take(const Message& message);
 
+    /// Some frames as one column, with no time. Not for a thinner that takes messages.
+    Column thin(std::initializer_list<const float*> frames);
+
 private:
+    void begin_column();
+    Column end_column();
     void add_frame(const float* frame);
     void add_rows(const float* values, std::size_t plane, float* rows);
     void add_sources(const float* frame);

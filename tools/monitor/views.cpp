@@ -1,8 +1,7 @@
 #include "tools/monitor/views.hpp"
 
-#include <nlohmann/json.hpp>
-
 #include "daemon/common/clock.hpp"
+#include "tools/monitor/encoding.hpp"
 
 namespace spectrad::monitor {
 namespace {
@@ -74,44 +73,14 @@ std::size_t Views::size() const {
 }
 
 std::string Views::View::encode(const ViewRequest& request) const {
-    using nlohmann::json;
-    json header{{"view", id}, {"after", made}, {"width", thinner.width()}, {"message_s", message_s}};
-    if (request.view != id) {
-        header["layout"] = {
-            {"stream", json::parse(stream.text)}, {"edges", thinner.edges()}, {"y_edges", thinner.y_edges()}};
-        const Axis& last = stream.axes.back();
-        for (std::size_t band = 0; last.scale == "log" && band < stream.bins; ++band) {
-            header["layout"]["band_names"].push_back(place_name(last, band));
-        }
-    }
-
+    EncodedColumns answer;
+    answer.header.update({{"view", id}, {"after", made}, {"width", thinner.width()}, {"message_s", message_s}});
+    if (request.view != id) answer.header["layout"] = encode_layout(stream, thinner);
     const std::uint64_t oldest = made - columns.size();
     const std::uint64_t first = request.view == id ? request.after : oldest;
-    json& described = header["columns"] = json::array();
-    std::string values;
-    for (std::uint64_t index = std::max(first, oldest); index < made; ++index) {
-        const Column& column = columns[index - oldest];
-        described.push_back({{"time_s", column.time_s},
-                             {"duration_s", column.duration_s},
-                             {"gap", column.follows_gap},
-                             {"unseen", index == oldest && first < oldest},
-                             {"clipped", column.is_clipped},
-                             {"peak", {column.peak_plane, column.peak_bin}}});
-        if (const std::optional<ToldEvent>& event = column.event) {
-            described.back()["event"] = {{"id", event->id},
-                                         {"has_ended", event->has_ended},
-                                         {"start_s", to_seconds(event->start_ns)},
-                                         {"end_s", to_seconds(event->end_ns)},
-                                         {"peak", event->peak},
-                                         {"channel", event->channel},
-                                         {"label", event->label},
-                                         {"low_hz", event->low_hz},
-                                         {"high_hz", event->high_hz},
-                                         {"clip", event->clip}};
-        }
-        values.append(reinterpret_cast<const char*>(column.values.data()), column.values.size() * sizeof(float));
-    }
-    return header.dump() + "\n" + values;
+    for (std::uint64_t index = std::max(first, oldest); index < made; ++index)
+        answer.add(columns[index - oldest])["unseen"] = index == oldest && first < oldest;
+    return answer.text();
 }
 
 }  // namespace spectrad::monitor

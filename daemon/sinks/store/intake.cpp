@@ -7,6 +7,7 @@
 #include "daemon/common/clock.hpp"
 #include "daemon/common/text.hpp"
 #include "daemon/sinks/description.hpp"
+#include "daemon/store/summary.hpp"
 
 namespace spectrad {
 
@@ -21,13 +22,20 @@ double stored_bytes_per_day(const StreamInfo& stream, int batch_samples) {
     constexpr double row_bytes = 36;
     constexpr double index_bytes = 23;
     constexpr double extra_bytes = 30;
+    constexpr double summary_bytes = 90;
     const double frames = stream.port == Port::audio ? stream.usual_frames(batch_samples) : 1;
     double bytes = row_bytes + frames * static_cast<double>(stream.frame_bytes());
     for (const Column& column : stream.columns) bytes += is_usual_column(column.name) ? 0 : extra_bytes;
     // Whole rows share a page. Of a longer one, what does not fill further pages does.
     const double shared = bytes < page_bytes ? bytes : std::max(std::fmod(bytes, page_bytes), page_bytes / 8);
     const double on_disk = std::floor(bytes / page_bytes) * page_bytes + page_bytes / std::floor(page_bytes / shared);
-    return (on_disk + index_bytes) * stream.frames_per_second() / frames * 86400;
+    double each_second = (on_disk + index_bytes) * stream.frames_per_second() / frames;
+    for (const std::int64_t grain_ns : storage::grains_ns) {
+        if (!storage::is_summarised(1 / stream.frames_per_second(), stream.frame_floats(), grain_ns)) continue;
+        each_second +=
+            (summary_bytes + 2.0 * sizeof(float) * static_cast<double>(stream.frame_floats())) / to_seconds(grain_ns);
+    }
+    return each_second * 86400;
 }
 
 void Intake::follow(const std::vector<std::string>& names, const std::vector<StreamInfo>& streams,
