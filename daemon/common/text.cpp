@@ -35,6 +35,11 @@ std::string lower_case(std::string text) {
     return text;
 }
 
+std::string trimmed(const std::string& text, const std::string& blanks) {
+    const std::size_t first = text.find_first_not_of(blanks);
+    return first == std::string::npos ? "" : text.substr(first, text.find_last_not_of(blanks) + 1 - first);
+}
+
 std::optional<std::string> utf16_as_utf8(std::string bytes) {
     const bool has_mark = starts_with(bytes, "\xFF\xFE") || starts_with(bytes, "\xFE\xFF");
     if (!has_mark || bytes.compare(2, 2, std::string(2, '\0')) == 0) return std::nullopt;  // UTF-32's starts alike.

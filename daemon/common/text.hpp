@@ -15,6 +15,9 @@ std::string printable(const std::string& text);
 /// Of ASCII letters.
 std::string lower_case(std::string text);
 
+/// Without any of these characters at either end.
+std::string trimmed(const std::string& text, const std::string& blanks = " \t");
+
 /// Such as `dB SPL, A-weighted`. Z weighting goes without saying.
 std::string with_weighting(const std::string& unit, const std::string& weighting);
 

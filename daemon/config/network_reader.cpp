@@ -44,11 +44,10 @@ std::vector<std::string> parse_labels(const std::string& bytes, const std::strin
     int number = 0;
     for (const std::string& line : split_lines(utf16_as_utf8(bytes).value_or(bytes))) {
         ++number;
-        const std::size_t first = line.find_first_not_of(" \t");
-        if (first == std::string::npos) continue;
-        labels.push_back(line.substr(first, line.find_last_not_of(" \t") + 1 - first));
-        if (const auto fault = fault_of_label(labels.back()))
-            throw InputError(fmt::format("{}:{}: {}", file, number, *fault));
+        const std::string label = trimmed(line);
+        if (label.empty()) continue;
+        if (const auto fault = fault_of_label(label)) throw InputError(fmt::format("{}:{}: {}", file, number, *fault));
+        labels.push_back(label);
     }
     if (labels.empty()) throw InputError(file + " is empty; give a label on each line");
     return labels;

@@ -38,9 +38,8 @@ std::string bare_line(std::string line) {
     line.erase(std::remove(line.begin(), line.end(), '"'), line.end());
     line = lower_case(std::move(line));
 
-    const std::size_t start = line.find_first_not_of(" \t");
-    if (start == std::string::npos) return {};
-    const std::string rest = line.substr(start, line.find_last_not_of(" \t") + 1 - start);
+    const std::string rest = trimmed(line);
+    if (rest.empty()) return {};
     // A spreadsheet's errors start with #, and a row whose first cell is empty may start with a semicolon.
     if (rest[0] == ';') return rest.rfind(';') == 0 && rest.find_first_of(" \t") != std::string::npos ? "" : line;
     const bool is_comment = rest.find_first_of("#*%") == 0 || starts_with(rest, "//");

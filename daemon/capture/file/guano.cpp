@@ -13,12 +13,6 @@ namespace {
 constexpr unsigned most_guano_bytes = 1 << 20;
 constexpr double greatest_expansion = 1000;
 
-std::string trimmed(const std::string& text) {
-    const std::string blanks{" \t\r\0", 4};
-    const std::size_t first = text.find_first_not_of(blanks);
-    return first == std::string::npos ? "" : text.substr(first, text.find_last_not_of(blanks) + 1 - first);
-}
-
 }  // namespace
 
 std::string guano_text(SNDFILE* sound) {
@@ -33,11 +27,12 @@ std::string guano_text(SNDFILE* sound) {
 }
 
 std::map<std::string, std::string> guano_fields(const std::string& text) {
+    const std::string blanks{" \t\r\0", 4};
     std::map<std::string, std::string> fields;
     for (const std::string& line : split_lines(text)) {
         const std::size_t colon = line.find(':');
-        if (colon != std::string::npos)
-            fields[lower_case(trimmed(line.substr(0, colon)))] = trimmed(line.substr(colon + 1));
+        if (colon == std::string::npos) continue;
+        fields[lower_case(trimmed(line.substr(0, colon), blanks))] = trimmed(line.substr(colon + 1), blanks);
     }
     return fields;
 }
