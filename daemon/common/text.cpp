@@ -40,19 +40,19 @@ std::string trimmed(const std::string& text, const std::string& blanks) {
     return first == std::string::npos ? "" : text.substr(first, text.find_last_not_of(blanks) + 1 - first);
 }
 
-std::optional<std::string> utf16_as_utf8(std::string bytes) {
+std::string utf16_as_utf8(std::string bytes) {
     const bool has_mark = starts_with(bytes, "\xFF\xFE") || starts_with(bytes, "\xFE\xFF");
-    if (!has_mark || bytes.compare(2, 2, std::string(2, '\0')) == 0) return std::nullopt;  // UTF-32's starts alike.
+    if (!has_mark || bytes.compare(2, 2, std::string(2, '\0')) == 0) return bytes;  // UTF-32's starts alike.
     std::string text(2 * bytes.size(), '\0');
     iconv_t converter = iconv_open("UTF-8", "UTF-16");
-    if (reinterpret_cast<std::intptr_t>(converter) == -1) return std::nullopt;
+    if (reinterpret_cast<std::intptr_t>(converter) == -1) return bytes;
     char* from = bytes.data();
     char* to = text.data();
     std::size_t unread = bytes.size();
     std::size_t room = text.size();
     iconv(converter, &from, &unread, &to, &room);
     iconv_close(converter);
-    if (unread > 0) return std::nullopt;
+    if (unread > 0) return bytes;
     return text.substr(0, text.size() - room);
 }
 

@@ -25,8 +25,8 @@ inline bool starts_with(const std::string& text, const std::string& prefix) {
     return text.compare(0, prefix.size(), prefix) == 0;
 }
 
-/// Nothing unless it is UTF-16 with a byte order mark, as Windows PowerShell writes.
-std::optional<std::string> utf16_as_utf8(std::string bytes);
+/// Converts UTF-16 with a byte order mark, as Windows PowerShell writes. Anything else stays as it is.
+std::string utf16_as_utf8(std::string bytes);
 
 /// Of a text file, whether its lines end in LF, CR LF or CR. A UTF-8 byte order mark is left out.
 std::vector<std::string> split_lines(const std::string& text);

@@ -67,7 +67,7 @@ std::vector<TableLine> table_rows(const std::string& text, const std::string& fi
 }  // namespace
 
 std::vector<std::array<double, 3>> parse_geometry(const std::string& text, const std::string& file) {
-    const std::string plain = utf16_as_utf8(text).value_or(text);
+    const std::string plain = utf16_as_utf8(text);
     const std::size_t start = plain.find_first_not_of(" \t\r\n\xEF\xBB\xBF");
     const bool is_xml = start != std::string::npos && plain[start] == '<';
     const std::vector<TableLine> rows = is_xml ? xml_rows(text, file) : table_rows(plain, file);

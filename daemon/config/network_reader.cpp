@@ -42,7 +42,7 @@ std::optional<std::string> fault_of_label(const std::string& label) {
 std::vector<std::string> parse_labels(const std::string& bytes, const std::string& file) {
     std::vector<std::string> labels;
     int number = 0;
-    for (const std::string& line : split_lines(utf16_as_utf8(bytes).value_or(bytes))) {
+    for (const std::string& line : split_lines(utf16_as_utf8(bytes))) {
         ++number;
         const std::string label = trimmed(line);
         if (label.empty()) continue;

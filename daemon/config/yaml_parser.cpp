@@ -244,7 +244,7 @@ private:
 }  // namespace
 
 Node parse_document(const std::string& bytes, const std::string& file) {
-    const std::string text = utf16_as_utf8(bytes).value_or(bytes);
+    const std::string text = utf16_as_utf8(bytes);
     const TypingFaults faults{text};
     Builder builder{file, &faults};
     try {

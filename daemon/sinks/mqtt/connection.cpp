@@ -33,7 +33,7 @@ std::string read_password(const std::string& path) {
     } catch (const std::runtime_error& error) {
         throw std::runtime_error(fmt::format("cannot read mqtt.password_file: {}", error.what()));
     }
-    const std::vector<std::string> lines = split_lines(utf16_as_utf8(bytes).value_or(bytes));
+    const std::vector<std::string> lines = split_lines(utf16_as_utf8(bytes));
     return lines.empty() ? "" : lines.front();
 }
 
