@@ -111,7 +111,7 @@ bool Pipe::finds_header(const char* bytes, std::size_t count) {
 std::string Pipe::trouble() const {
     const std::string name = is_standard_input() ? "standard input" : path_;
     if (!ending_) return {};
-    if (error_ != 0) return fmt::format("cannot read {}: {}", name, std::generic_category().message(error_));
+    if (error_ != 0) return fmt::format("cannot read {}: {}", name, errno_text(error_));
     if (ending_ == ReadStatus::bad_data) {
         return fmt::format(
             "{} starts with a WAV header; send raw samples, as with `ffmpeg -f s16le` or `arecord -t raw`", name);

@@ -56,7 +56,7 @@ void throw_write_error(const std::string& what) {
     const char* remedy = "";
     if (code == EFBIG) remedy = "; raise the file size limit (`ulimit -f`), or write to a disk that takes larger files";
     if (code == ENOSPC || code == EDQUOT) remedy = "; free some space, or write to another disk";
-    throw std::runtime_error(fmt::format("cannot write {}: {}{}", what, std::generic_category().message(code), remedy));
+    throw std::runtime_error(fmt::format("cannot write {}: {}{}", what, errno_text(code), remedy));
 }
 
 }  // namespace spectrad

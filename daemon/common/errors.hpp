@@ -25,8 +25,8 @@ std::string explain(const std::exception& error);
 /// Throws "cannot write <what>: <errno's text>", with the remedy if there is a usual one.
 [[noreturn]] void throw_write_error(const std::string& what);
 
-inline std::string errno_text() {
-    return std::generic_category().message(errno);
+inline std::string errno_text(int code = errno) {
+    return std::generic_category().message(code);
 }
 
 }  // namespace spectrad

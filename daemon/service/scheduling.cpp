@@ -9,7 +9,8 @@
 #include <cerrno>
 #include <cstdlib>
 #include <memory>
-#include <system_error>
+
+#include "daemon/common/errors.hpp"
 
 namespace spectrad {
 
@@ -42,7 +43,7 @@ std::optional<std::string> make_real_time(pthread_t thread, int priority) {
     return fmt::format(
         "capturing at normal priority, as real-time priority {} was refused: {}; raise the limit (LimitRTPRIO, or "
         "`ulimit -r`), or set scheduling.priority: 0",
-        priority, std::generic_category().message(error));
+        priority, errno_text(error));
 }
 
 std::optional<std::string> lock_memory() {
@@ -55,7 +56,7 @@ std::optional<std::string> lock_memory() {
     return fmt::format(
         "capture may be swapped out, as memory cannot be locked: {}; lift the limit (LimitMEMLOCK, or `ulimit -l`), or "
         "set scheduling.lock_memory: false",
-        std::generic_category().message(error));
+        errno_text(error));
 }
 
 }  // namespace spectrad

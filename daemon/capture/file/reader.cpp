@@ -4,11 +4,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <system_error>
 
 #include "daemon/capture/file/filler.hpp"
 #include "daemon/capture/file/guano.hpp"
 #include "daemon/capture/file/start_time.hpp"
+#include "daemon/common/errors.hpp"
 #include "daemon/common/text.hpp"
 
 namespace spectrad::audio_file {
@@ -95,7 +95,7 @@ std::unique_ptr<Decoder> Reader::open_first() const {
     if (bytes_.peek(0, 3) == "ID3" || (name.size() > 4 && name.compare(name.size() - 4, 4, ".mp3") == 0)) {
         if (auto decoder = find_mpeg(bytes_, offset)) return decoder;
     }
-    if (bytes_.error() != 0) bytes_.refuse(std::generic_category().message(bytes_.error()));
+    if (bytes_.error() != 0) bytes_.refuse(errno_text(bytes_.error()));
     if (bytes_.size() == 0) bytes_.refuse("it is empty");
     const std::string reason = sf_error_number(error);
     const bool is_foreign = error == SF_ERR_UNRECOGNISED_FORMAT || error == SF_ERR_UNSUPPORTED_ENCODING ||
@@ -115,7 +115,7 @@ int Reader::read(void* into, int max_samples) {
         std::unique_ptr<Decoder> next = move_on();
         if (bytes_.error() != 0) {
             damage_ = fmt::format("{}: cannot read on after sample {}: {}", bytes_.path(), position_,
-                                  std::generic_category().message(bytes_.error()));
+                                  errno_text(bytes_.error()));
         }
         has_ended_ = !next || !damage_.empty();
         if (!has_ended_) decoder_ = std::move(next);

@@ -65,7 +65,7 @@ private:
     [[noreturn]] void fail(int error) const {
         if (error == ENOENT) throw AddressAway(complaint("its folder does not exist; create it, or change the path"));
         throw std::runtime_error(
-            complaint(std::generic_category().message(error) + "; " +
+            complaint(errno_text(error) + "; " +
                       (error == EADDRINUSE ? "stop the program that holds it, or change publish.bind"
                                            : "check the path, and that this user may write in its folder")));
     }

@@ -67,7 +67,7 @@ private:
                               : "this machine does not have that address; bring its network up, or change it"));
         }
         throw std::runtime_error(
-            complaint(std::generic_category().message(error) + "; " +
+            complaint(errno_text(error) + "; " +
                       (error == EADDRINUSE ? "stop the program that holds it, or change publish.bind"
                                            : "check the address under publish")));
     }
