@@ -1,6 +1,5 @@
 #include "daemon/service/scheduling.hpp"
 
-#include <dirent.h>
 #include <fmt/format.h>
 #include <sched.h>
 #include <sys/mman.h>
@@ -8,9 +7,9 @@
 
 #include <cerrno>
 #include <cstdlib>
-#include <memory>
 
 #include "daemon/common/errors.hpp"
+#include "daemon/common/folders.hpp"
 
 namespace spectrad {
 
@@ -18,13 +17,12 @@ std::optional<std::string> confine_to_cpus(const std::set<int>& cpus) {
     if (cpus.empty()) return std::nullopt;
     cpu_set_t wanted{};
     for (const int cpu : cpus) CPU_SET(cpu, &wanted);
-    // The kernel takes whichever of them it can without a word, so the result is read back.
-    cpu_set_t granted{};
-    const std::unique_ptr<DIR, int (*)(DIR*)> threads{opendir("/proc/self/task"), closedir};
-    while (const dirent* thread = threads ? readdir(threads.get()) : nullptr) {
-        sched_setaffinity(static_cast<pid_t>(std::strtol(thread->d_name, nullptr, 10)), sizeof wanted, &wanted);
+    for (const std::string& thread : names_in("/proc/self/task")) {
+        sched_setaffinity(static_cast<pid_t>(std::strtol(thread.c_str(), nullptr, 10)), sizeof wanted, &wanted);
     }
     sched_setaffinity(0, sizeof wanted, &wanted);
+    // The kernel takes whichever of them it can without a word, so the result is read back.
+    cpu_set_t granted{};
     sched_getaffinity(0, sizeof granted, &granted);
     if (CPU_EQUAL(&wanted, &granted)) return std::nullopt;
     std::set<int> used;

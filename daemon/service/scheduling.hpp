@@ -10,7 +10,7 @@
 
 namespace spectrad {
 
-/// Confines the calling thread, and those that it goes on to make.
+/// Confines every thread of this process, and those that they go on to make.
 std::optional<std::string> confine_to_cpus(const std::set<int>& cpus);
 
 std::optional<std::string> make_real_time(pthread_t thread, int priority);
