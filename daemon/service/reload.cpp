@@ -5,6 +5,7 @@
 #include <set>
 #include <tuple>
 
+#include "daemon/common/future.hpp"
 #include "daemon/common/text.hpp"
 #include "daemon/service/backend_choice.hpp"
 #include "daemon/service/planning.hpp"
@@ -99,7 +100,7 @@ void Reloader::begin(ConfigRequest request, const Config& running, const Pipelin
 }
 
 void Reloader::tend() {
-    if (state_ != State::preparing || preparing_.wait_for(std::chrono::seconds{0}) != std::future_status::ready) return;
+    if (state_ != State::preparing || !is_ready(preparing_)) return;
     state_ = State::idle;
     prepared_ = preparing_.get();
     state_ = prepared_->streams ? State::swapping : State::switching;

@@ -4,15 +4,14 @@
 #include <thread>
 
 #include "daemon/common/clock.hpp"
+#include "daemon/common/future.hpp"
 
 namespace spectrad {
 
 std::unique_ptr<MqttConnection> MqttDialler::poll() {
     constexpr std::int64_t longest_pause_ns = 5 * ns_per_s;
     constexpr std::size_t most_tries = 32;  // The kernel gives one up after about two minutes.
-    const auto ended = std::find_if(tries_.begin(), tries_.end(), [](const auto& each) {
-        return each.wait_for(std::chrono::seconds{0}) == std::future_status::ready;
-    });
+    const auto ended = std::find_if(tries_.begin(), tries_.end(), [](const auto& each) { return is_ready(each); });
     if (ended != tries_.end()) {
         auto result = std::move(*ended);
         tries_.erase(ended);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "daemon/common/descriptors.hpp"
+#include "daemon/common/future.hpp"
 
 namespace spectrad {
 namespace {
@@ -68,9 +69,7 @@ void Keeper::tend_outlet() {
 }
 
 void Keeper::check() {
-    retiring_.remove_if([](const std::future<void>& each) {
-        return each.wait_for(std::chrono::seconds{0}) == std::future_status::ready;
-    });
+    retiring_.remove_if(is_ready<void>);
     if (state_ == State::unbound) return open();
     if (!point_) return;
     if (!point_->is_held()) return rebind();

@@ -3,9 +3,9 @@
 #include <netinet/in.h>
 
 #include <algorithm>
-#include <future>
 
 #include "daemon/common/errors.hpp"
+#include "daemon/common/future.hpp"
 #include "daemon/sinks/zmq/bind_point.hpp"
 #include "daemon/sinks/zmq/ip_address.hpp"
 
@@ -77,7 +77,7 @@ private:
         if (!is_interface_) {
             candidates_.clear();
             if (const auto parsed = parse_ip_address(host_, family_)) candidates_.push_back(*parsed);
-        } else if (!asking_.valid() || asking_.wait_for(std::chrono::seconds{0}) == std::future_status::ready) {
+        } else if (!asking_.valid() || is_ready(asking_)) {
             if (asking_.valid()) candidates_ = asking_.get();
             asking_ = std::async(std::launch::async, interface_addresses, host_, family_);
         }
