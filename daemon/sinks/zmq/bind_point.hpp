@@ -5,7 +5,9 @@
 
 #include <memory>
 #include <stdexcept>
+#include <string>
 
+#include "daemon/common/errors.hpp"
 #include "daemon/common/file_descriptor.hpp"
 #include "protocol/address.hpp"
 
@@ -28,6 +30,22 @@ public:
     /// Whether the address still leads to the last such socket, which must be open. Throws AddressAway if it leads
     /// nowhere for now, and may lead there again.
     virtual bool is_held() = 0;
+
+protected:
+    explicit BindPoint(const Address& address) : address_(address) {}
+
+    const Address& address() const { return address_; }
+
+    std::string complaint(const std::string& cause) const { return "cannot bind " + address_.text() + ": " + cause; }
+
+    /// Throws for an errno. `remedy` is for any but that of an address in use.
+    [[noreturn]] void refuse(int error, const char* remedy) const {
+        if (error == EADDRINUSE) remedy = "stop the program that holds it, or change publish.bind";
+        throw std::runtime_error(complaint(errno_text(error) + "; " + remedy));
+    }
+
+private:
+    Address address_;
 };
 
 std::unique_ptr<BindPoint> tcp_point(const Address& address);

@@ -1,5 +1,4 @@
 #include <fcntl.h>
-#include <fmt/core.h>
 #include <sys/file.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -27,7 +26,9 @@ std::optional<FileId> id_of(const std::string& path, int flags) {
 class IpcPoint : public BindPoint {
 public:
     explicit IpcPoint(const Address& address)
-        : address_(address), name_(address.text().substr(address.text().find("://") + 3)), lock_path_(name_ + ".lock") {
+        : BindPoint(address),
+          name_(address.text().substr(address.text().find("://") + 3)),
+          lock_path_(name_ + ".lock") {
         name_.copy(&socket_address_.sun_path[0], sizeof socket_address_.sun_path - 1);
         if (is_abstract()) socket_address_.sun_path[0] = '\0';
     }
@@ -54,25 +55,18 @@ public:
     }
 
 private:
-    bool is_abstract() const { return address_.path().empty(); }
+    bool is_abstract() const { return address().path().empty(); }
     const sockaddr* generic() const { return reinterpret_cast<const sockaddr*>(&socket_address_); }
     socklen_t size() const { return static_cast<socklen_t>(offsetof(sockaddr_un, sun_path) + name_.size()); }
 
-    std::string complaint(const std::string& cause) const {
-        return fmt::format("cannot bind {}: {}", address_.text(), cause);
-    }
-
     [[noreturn]] void fail(int error) const {
         if (error == ENOENT) throw AddressAway(complaint("its folder does not exist; create it, or change the path"));
-        throw std::runtime_error(
-            complaint(errno_text(error) + "; " +
-                      (error == EADDRINUSE ? "stop the program that holds it, or change publish.bind"
-                                           : "check the path, and that this user may write in its folder")));
+        refuse(error, "check the path, and that this user may write in its folder");
     }
 
     FileDescriptor open_socket(int type) const {
         return FileDescriptor{
-            check_system(socket(AF_UNIX, type | SOCK_NONBLOCK | SOCK_CLOEXEC, 0), "bind " + address_.text())};
+            check_system(socket(AF_UNIX, type | SOCK_NONBLOCK | SOCK_CLOEXEC, 0), "bind " + address().text())};
     }
 
     /// A file named like an abstract socket is most likely a path that was meant.
@@ -130,7 +124,6 @@ private:
         lock_id_.reset();
     }
 
-    Address address_;
     std::string name_;
     std::string lock_path_;
     sockaddr_un socket_address_{AF_UNIX, {}};

@@ -1,10 +1,8 @@
-#include <fmt/core.h>
 #include <net/if.h>
 #include <netinet/in.h>
 
 #include <algorithm>
 
-#include "daemon/common/errors.hpp"
 #include "daemon/common/future.hpp"
 #include "daemon/sinks/zmq/bind_point.hpp"
 #include "daemon/sinks/zmq/ip_address.hpp"
@@ -22,7 +20,7 @@ bool may_be_interface(const std::string& name) {
 class TcpPoint : public BindPoint {
 public:
     explicit TcpPoint(const Address& address)
-        : address_(address), host_(address.host()), family_(address.is_ipv6() ? AF_INET6 : AF_INET) {
+        : BindPoint(address), host_(address.host()), family_(address.is_ipv6() ? AF_INET6 : AF_INET) {
         if (host_ == "*") host_ = family_ == AF_INET6 ? "::" : "0.0.0.0";
         is_interface_ = !parse_ip_address(host_.substr(0, host_.find('%')), family_);
         if (!is_interface_) return;
@@ -34,7 +32,7 @@ public:
 
     FileDescriptor listen() override {
         look();
-        const IpAddress wanted = candidates_.front().with_port(address_.port());
+        const IpAddress wanted = candidates_.front().with_port(address().port());
         FileDescriptor listener{socket(family_, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0)};
         const auto set = [&](int level, int option, int value) {
             return setsockopt(listener.get(), level, option, &value, sizeof value) == 0;
@@ -56,20 +54,13 @@ public:
     }
 
 private:
-    std::string complaint(const std::string& cause) const {
-        return fmt::format("cannot bind {}: {}", address_.text(), cause);
-    }
-
     [[noreturn]] void fail(int error) const {
         if (error == EADDRNOTAVAIL || error == ENODEV) {
             throw AddressAway(complaint(
                 is_interface_ ? "no interface of that name has an address; bring it up, or name one from `ip address`"
                               : "this machine does not have that address; bring its network up, or change it"));
         }
-        throw std::runtime_error(
-            complaint(errno_text(error) + "; " +
-                      (error == EADDRINUSE ? "stop the program that holds it, or change publish.bind"
-                                           : "check the address under publish")));
+        refuse(error, "check the address under publish");
     }
 
     /// Finds what the host stands for, and throws if that is nothing. An interface's answer is that to the last call.
@@ -84,7 +75,6 @@ private:
         if (candidates_.empty()) fail(ENODEV);
     }
 
-    Address address_;
     std::string host_;
     int family_;
     bool is_interface_ = false;
