@@ -90,7 +90,7 @@ public:
         const Value address = item["address"];
         const Value stream = item["stream"];
         const std::optional<Address> parsed = read_address(address);
-        const std::optional<std::string> name = read_stream_name(stream);
+        const std::optional<std::string> name = read_published(stream);
         const GnuRadioSettings gnuradio{item["tags"].flag(false)};
         if (!parsed && !address.is_rejected()) address.reject("missing; give one such as tcp://127.0.0.1:5556");
         if (!name && !stream.is_rejected()) stream.reject("missing; name the one stream that this endpoint carries");
@@ -128,18 +128,13 @@ private:
         if (list.is(Node::Kind::empty)) list.reject("has no value; list streams, or write [] for _status alone");
         std::vector<std::string> streams;
         for (const Value& item : list.items()) {
-            if (const std::optional<std::string> name = read_stream_name(item)) streams.push_back(*name);
+            if (const std::optional<std::string> name = read_published(item)) streams.push_back(*name);
         }
         return streams;
     }
 
-    std::optional<std::string> read_stream_name(const Value& value) const {
-        const std::optional<std::string> name = value.text();
-        if (!name) return std::nullopt;
-        if (std::count(published_.begin(), published_.end(), lower_case(*name)) == 0) {
-            value.reject(fmt::format("'{}' is not a published stream; {}", *name, suggest(*name, published_)));
-        }
-        return lower_case(*name);
+    std::optional<std::string> read_published(const Value& value) const {
+        return read_stream_name(value, published_, "a published stream");
     }
 
     std::optional<Address> read_address(const Value& value) const {

@@ -20,6 +20,10 @@ struct StreamNames {
 
 StreamNames read_streams(Value section, const ConfigRequest& request, Config& config);
 
+/// In lower case. One that is not among the `known` is rejected as not being of this `kind`, and still given.
+std::optional<std::string> read_stream_name(const Value& value, const std::vector<std::string>& known,
+                                            const char* kind);
+
 /// Has these streams computed, whether or not they are published.
 void keep_streams(const std::vector<std::string>& names, Config& config);
 

@@ -14,12 +14,7 @@ namespace {
 std::vector<std::string> read_stream_list(const Value& list, const std::vector<std::string>& known, const char* kind) {
     std::vector<std::string> names;
     for (const Value& item : list.items()) {
-        const std::optional<std::string> name = item.text();
-        if (!name) continue;
-        if (std::count(known.begin(), known.end(), lower_case(*name)) == 0) {
-            item.reject(fmt::format("'{}' is not {}; {}", *name, kind, suggest(*name, known)));
-        }
-        names.push_back(lower_case(*name));
+        if (const std::optional<std::string> name = read_stream_name(item, known, kind)) names.push_back(*name);
     }
     if (names.empty() && !list.is_rejected()) {
         list.reject(fmt::format("missing; give a list of streams, such as [{}]", known.empty() ? "" : known.front()));

@@ -93,6 +93,16 @@ StreamNames read_streams(Value section, const ConfigRequest& request, Config& co
     return {{sources.begin() + 1, sources.end()}, published};
 }
 
+std::optional<std::string> read_stream_name(const Value& value, const std::vector<std::string>& known,
+                                            const char* kind) {
+    const std::optional<std::string> name = value.text();
+    if (!name) return std::nullopt;
+    if (std::count(known.begin(), known.end(), lower_case(*name)) == 0) {
+        value.reject(fmt::format("'{}' is not {}; {}", *name, kind, suggest(*name, known)));
+    }
+    return lower_case(*name);
+}
+
 void keep_streams(const std::vector<std::string>& names, Config& config) {
     for (StreamSpec& stream : config.streams) stream.is_kept |= std::count(names.begin(), names.end(), stream.name) > 0;
 }
