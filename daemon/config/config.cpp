@@ -1,7 +1,6 @@
 #include "daemon/config/config.hpp"
 
 #include <fmt/core.h>
-#include <nlohmann/json.hpp>
 #include <sched.h>
 #include <sys/utsname.h>
 
@@ -11,6 +10,7 @@
 #include "daemon/common/errors.hpp"
 #include "daemon/common/text.hpp"
 #include "daemon/config/sections.hpp"
+#include "protocol/decode.hpp"
 
 namespace spectrad {
 namespace {
@@ -76,11 +76,7 @@ SchedulingSettings read_scheduling(Value section) {
 }  // namespace
 
 bool is_utf8(const std::string& text) {
-    try {
-        return !nlohmann::json(text).dump().empty();
-    } catch (const nlohmann::json::type_error&) {
-        return false;
-    }
+    return as_utf8(text) == text;
 }
 
 Config read_config(const ConfigRequest& request) {
