@@ -1,7 +1,6 @@
 #include "protocol/decode.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <limits>
 
 #include "protocol/payload.hpp"

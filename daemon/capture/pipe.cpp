@@ -10,7 +10,6 @@
 
 #include "daemon/capture/open.hpp"
 #include "daemon/common/clock.hpp"
-#include "daemon/common/text.hpp"
 
 namespace spectrad {
 namespace {

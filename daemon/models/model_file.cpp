@@ -93,7 +93,7 @@ struct stat status_of_file(const std::string& path) {
 
 }  // namespace
 
-ModelFile::ModelFile(std::string file_path, double most_bytes) : path(std::move(file_path)) {
+ModelFile::ModelFile(const std::string& path, double most_bytes) {
     const auto count = [&](const struct stat& status) {
         bytes += static_cast<double>(status.st_size);
         if (bytes <= most_bytes) return;

@@ -7,9 +7,8 @@ namespace spectrad {
 /// An ONNX file that has been found to be only data, with the files of weights that it names.
 struct ModelFile {
     /// Throws InputError if it is damaged, is larger than this, holds compiled code, or reaches outside its folder.
-    ModelFile(std::string file_path, double most_bytes);
+    ModelFile(const std::string& path, double most_bytes);
 
-    std::string path;
     std::string digest;  ///< It changes when any of the files does.
     double bytes = 0;
 };

@@ -177,7 +177,7 @@ bool Pipeline::try_replace(Replacement& replacement, const OnDelivery& take) {
     withheld_lanes_ = withheld;
     if (withheld < lane_count) return false;
 
-    if (take) close(std::nullopt, replacement.graph.get(), take);
+    close(std::nullopt, replacement.graph.get(), take);
     replacement.graph->take_over(*graph_);
     std::swap(graph_, replacement.graph);  // The old one is freed by the caller, once batches are flowing again.
     plan_ = replacement.plan;

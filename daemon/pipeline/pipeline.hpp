@@ -76,7 +76,7 @@ public:
 
     /// Holds back further batches, and if none is left to deliver, swaps the streams and goes on. Until it has returned
     /// true, call `deliver` and this in turn. Capture does not notice. `take` gets the intervals that the swap ends.
-    bool try_replace(Replacement& replacement, const OnDelivery& take = {});
+    bool try_replace(Replacement& replacement, const OnDelivery& take);
 
     /// While no source is being read. Delivers the intervals that have ended since one was, or with `is_for_good` all
     /// that are under way. Their batch has no samples.

@@ -4,7 +4,6 @@
 #include <regex.h>
 
 #include <array>
-#include <cstdlib>
 #include <vector>
 
 #include "daemon/capture/file/guano.hpp"

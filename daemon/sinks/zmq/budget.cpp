@@ -8,8 +8,8 @@
 #include "daemon/common/descriptors.hpp"
 #include "daemon/common/errors.hpp"
 #include "daemon/common/text.hpp"
+#include "daemon/sinks/description.hpp"
 #include "daemon/sinks/zmq/doorman.hpp"
-#include "daemon/sinks/zmq/wire.hpp"
 
 namespace spectrad {
 namespace {

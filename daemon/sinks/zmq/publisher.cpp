@@ -1,9 +1,6 @@
 #include "daemon/sinks/zmq/publisher.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <utility>
 
 #include "daemon/common/digest.hpp"
 #include "daemon/common/log.hpp"
