@@ -12,7 +12,7 @@ enum class ReadStatus {
     ok,            ///< With any number of samples, or none yet.
     overrun,       ///< Samples were lost, and capture has begun again.
     device_lost,   ///< Unplugged, stalled or broken. It must be reopened.
-    bad_data,      ///< A file holds something that is not audio.
+    bad_data,      ///< A file or a pipe holds something that is not audio.
     end_of_input,  ///< Nothing more will come.
 };
 

@@ -69,8 +69,8 @@ struct ConfigRequest {
     std::optional<std::string> store{};
 };
 
-/// Opens nothing but the config and the keys, responses, templates and models that it names. Throws InputError only if
-/// there is no reading on, as when it is not YAML at all: look at `problems` for the rest.
+/// Opens nothing but the config and the files that it names, the input aside. Throws InputError only if there is no
+/// reading on, as when it is not YAML at all: look at `problems` for the rest.
 Config read_config(const ConfigRequest& request);
 
 /// The same, from a document already parsed.

@@ -37,7 +37,7 @@ private:
     std::optional<std::string> open_input(std::optional<PipelinePlan>& new_plan);
     void build_engine(const Config& config, const PipelinePlan& plan);
     bool does_engine_fit_input() const { return engine_ && input_.format() == engine_->pipeline.plan().graph.input; }
-    /// Tells the ledger, the publisher and the reporter of a new engine, or only of new streams.
+    /// Tells the ledger, the sinks and the reporter of a new engine, or only of new streams.
     void adopt_engine(Revise revise);
     void adopt_streams(Revise revise);
     void report_opening(const std::optional<std::string>& trouble);
