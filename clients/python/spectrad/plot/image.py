@@ -11,14 +11,13 @@ import numpy as np
 from ..axes import Axis
 from ..frames import Frames
 from . import canvas
-from .views import MAX_ROWS
+from .views import VALUES_AT_ONCE, row_starts
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 DEPTH_DB = 20
 SILENCE_DB = -200
-VALUES_AT_ONCE = 2**22
 FINE_CELLS = 80  # Along a side. With more, a cell that stands alone is a mere speck.
 
 
@@ -43,7 +42,7 @@ def draw(first: Frames, rest: Iterable[Frames]) -> Any:
     high = levels.max() + (0 if has_peak else DEPTH_DB)  # So that silence is dark.
     colours = {"cmap": "magma", "vmin": high - DEPTH_DB, "vmax": high}
     y_edges, x_edges = (_edges(first, index) for index in range(2))
-    rows, places = (np.arange(0, size, -(-size // MAX_ROWS)) for size in levels.shape)
+    rows, places = map(row_starts, levels.shape)
     thinned = np.maximum.reduceat(np.maximum.reduceat(levels, rows), places, axis=1)
     mesh = axes.pcolormesh(x_edges[[*places, -1]], y_edges[[*rows, -1]], thinned, **colours)
     if max(levels.shape) > FINE_CELLS:

@@ -13,12 +13,11 @@ import numpy as np
 from ..frames import Frames
 from . import canvas, clock, image, sources
 from .timeline import Timeline
-from .views import MAX_LINES, Choice, Lines, Map, View, view_of
+from .views import MAX_LINES, VALUES_AT_ONCE, Choice, Lines, Map, View, view_of
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-VALUES_AT_ONCE = 2**22
 GAP_COLOUR = "0.82"
 
 

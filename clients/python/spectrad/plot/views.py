@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 MAX_ROWS = 520  # Fewer than a map has pixels.
 MAX_LINES = 8
+VALUES_AT_ONCE = 2**22
 # For each linear unit, the decibels in a factor of ten, and what they are then called.
 DECIBELS = {
     "FS": (20, "dBFS"),
@@ -140,7 +141,7 @@ def _frequency_map(frames: Frames, choice: Choice) -> Map:
     hz = frames.hz[frames.hz <= choice.max_hz]
     if len(hz) == 0:
         raise ValueError(f"`{frames.name}` starts at {frames.hz[0]:g} Hz; raise --max-hz")
-    starts = _row_starts(len(hz))
+    starts = row_starts(len(hz))
     rows_of, label = _in_decibels(frames, channel, starts, len(hz))
     edges = np.append(starts, len(hz)) - 0.5
     detail = _place_name(frames.axes[0], channel)
@@ -162,14 +163,15 @@ def _nominal(hz: float) -> str:
     return f"{float(NOMINAL_THIRDS.get(digits, digits) + 'e' + exponent):g}"
 
 
-def _row_starts(count: int) -> NDArray[Any]:
+def row_starts(count: int) -> NDArray[Any]:
+    """The first of each group of places that share a row of a map."""
     return np.arange(0, count, -(-count // MAX_ROWS))
 
 
 def _direction(frames: Frames, choice: Choice) -> Map:
     azimuths, elevations = frames.azimuths_deg, frames.elevations_deg
     detail = f"elevation {elevations[0]:g}°" if len(elevations) == 1 else f"highest of {len(elevations)} elevations"
-    starts = _row_starts(len(azimuths))
+    starts = row_starts(len(azimuths))
     step = azimuths[1] if len(azimuths) > 1 else 360
     return Map(
         lambda values: np.asarray(np.maximum.reduceat(values.max(axis=1), starts, axis=1)),
@@ -192,7 +194,7 @@ def _any_map(frames: Frames) -> Map:
     """Along the last axis, whose places are counted, as they may be uneven."""
     last = frames.axes[-1]
     count = len(last.values)
-    starts = _row_starts(count)
+    starts = row_starts(count)
 
     def rows_of(values: NDArray[Any]) -> Any:
         return np.maximum.reduceat(_real(values).reshape(len(values), -1, count).max(axis=1), starts, axis=1)
