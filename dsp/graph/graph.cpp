@@ -26,8 +26,10 @@ void Graph::submit(int lane, SharedBuffer& slot, std::int64_t first_sample, int 
     HostTurn& turn = lanes_.at(lane).turn;
     turn = {!next_sample_, next_sample_ && *next_sample_ != first_sample, is_last, clock};
     begin_batch(lane, &slot, first_sample, samples);
-    if (turn.follows_gap) catch_up(lane, /*follows_gap=*/true);
-    if (turn.follows_gap) release_held(lane);
+    if (turn.follows_gap) {
+        catch_up(lane, /*follows_gap=*/true);
+        release_held(lane);
+    }
     if (turn.follows_gap || turn.is_first) restart(first_sample, turn.is_first);
     decode(lane, slot, samples, is_last, clock);
     run_analyzers(lane);
@@ -42,7 +44,7 @@ const BatchResult& Graph::close(std::optional<std::int64_t> next_sample, const W
     begin_batch(0, nullptr, 0, 0);
     catch_up(0, /*follows_gap=*/false);
     for (Member& member : members_) {
-        const bool is_shared = successor != nullptr && successor->index_of(member.plan) < successor->members_.size();
+        const bool is_shared = successor != nullptr && successor->has(member.plan);
         member.is_closing = next_sample_ && !is_shared;
     }
     for (const std::size_t index : analyzers_) {

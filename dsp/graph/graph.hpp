@@ -111,6 +111,7 @@ private:
 
     void add_member(const ResolvedStream& plan, std::optional<std::size_t> published, const Graph* predecessor);
     std::size_t index_of(const ResolvedStream& plan) const;
+    bool has(const ResolvedStream& plan) const { return index_of(plan) < members_.size(); }
     /// Gives the analyzers of one framing their spectra in common, and puts them next to each other in the order.
     void group_by_framing();
     /// How many samples before the swap a changed analyzer starts, so as to go on from its namesake.

@@ -47,7 +47,7 @@ void Graph::add_member(const ResolvedStream& plan, std::optional<std::size_t> pu
     if (role == Role::host_node) members_[member.source].goes_to_host = true;
 
     const BuildContext context{backend_.processor(), plan, batch_samples_};
-    if (predecessor != nullptr && predecessor->index_of(plan) < predecessor->members_.size()) {
+    if (predecessor != nullptr && predecessor->has(plan)) {
         const Member& earlier = predecessor->members_[predecessor->index_of(plan)];
         std::tie(member.analyzer, member.thread, member.reader, member.host, member.clip_marks) =
             std::tie(earlier.analyzer, earlier.thread, earlier.reader, earlier.host, earlier.clip_marks);
@@ -134,7 +134,7 @@ void Graph::take_over(const Graph& predecessor) {
 
     for (const std::size_t index : analyzers_) {
         const Member& member = members_[index];
-        if (predecessor.index_of(member.plan) < predecessor.members_.size()) continue;
+        if (predecessor.has(member.plan)) continue;
         const std::int64_t end = rings_.block(member.source).end_sample();
         member.analyzer->restart(
             std::max(rings_.unbroken_since(member.source), end - overlap_with_namesake(member.plan.info, predecessor)));
