@@ -5,12 +5,6 @@
 #include <utility>
 
 namespace spectrad {
-namespace {
-
-/// NTP sets the clock only by 128 ms or more, and a device's timestamps are corrected by 10 ms at most.
-constexpr std::int64_t most_correction_ns = 50'000'000;
-
-}  // namespace
 
 StreamInfo describe_intervals(const Intervals& intervals, const AudioInfo& audio, int look_ahead) {
     StreamInfo info;

@@ -10,6 +10,10 @@ inline std::int64_t at_rate(std::int64_t samples, int from_hz, int to_hz) {
     return samples / from_hz * to_hz + samples % from_hz * to_hz / from_hz;
 }
 
+/// A clock that moves by more than this has been set. NTP sets it only by 128 ms or more, and a device's timestamps are
+/// corrected by 10 ms at most.
+constexpr std::int64_t most_correction_ns = 50'000'000;
+
 /// The Unix time of the samples in and near a batch. The next batch's may differ, as when the system's clock is set.
 struct WallClock {
     double sample = 0;  ///< One that was captured at `unix_ns`.

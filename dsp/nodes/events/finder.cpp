@@ -152,9 +152,8 @@ void EventFinder::give(Event event, FrameOutput& out) const {
     event.end_sample += reach_;
     // A clock that is set meanwhile must not stretch it, or end it before its start.
     const std::int64_t lasts_ns = at_rate(event.end_sample - event.first_sample, source_.rate_hz, 1'000'000'000);
-    constexpr std::int64_t correction_ns = 50'000'000;
     if (event.end_ns <= event.start_ns ||
-        std::abs(event.end_ns - event.start_ns - lasts_ns) > correction_ns + lasts_ns / 100) {
+        std::abs(event.end_ns - event.start_ns - lasts_ns) > most_correction_ns + lasts_ns / 100) {
         event.end_ns = event.start_ns + lasts_ns;
     }
     FrameBlock frame{{event.first_sample, 1}};
