@@ -58,6 +58,10 @@ Interval IntervalSchedule::begin(std::int64_t sample, const WallClock& clock) co
     return {std::min(first, sample), 0, 0, sample, time};
 }
 
+std::int64_t IntervalSchedule::end_of(const Interval& interval, const WallClock& clock) const {
+    return is_on_clock_ ? clock.sample_from(interval.time.end_ns) : interval.first_sample + hop_;
+}
+
 Interval IntervalSchedule::close(bool is_cut) {
     Interval interval = std::exchange(open_, std::nullopt).value();
     if (is_on_clock_) {
@@ -75,7 +79,7 @@ std::optional<Interval> IntervalSchedule::leave(std::optional<std::int64_t> next
     if (!next_sample) return close(/*is_cut=*/true);
     const WallClock now = within_reason(clock);
     const std::int64_t step = step_ns(*next_sample, now);
-    const std::int64_t end = is_on_clock_ ? now.sample_from(open_->time.end_ns) : open_->first_sample + hop_;
+    const std::int64_t end = end_of(*open_, now);
     // A clock that is set back passes the same times again, and those are another interval's.
     if (*next_sample < end && step >= 0) return std::nullopt;
     return close(/*is_cut=*/step != 0 || *next_sample != open_->heard_until);
@@ -88,7 +92,7 @@ IntervalSchedule::Part IntervalSchedule::take(std::int64_t first_sample, std::in
     is_stepped_ = open_ && (is_stepped_ || step_ns(first_sample, now) != 0);
     if (!open_) open_ = begin(first_sample, now);
     clock_ = now;
-    const std::int64_t boundary = is_on_clock_ ? now.sample_from(open_->time.end_ns) : open_->first_sample + hop_;
+    const std::int64_t boundary = end_of(*open_, now);
     const std::int64_t end = std::clamp(boundary, first_sample + 1, end_sample);
     open_->heard += end - first_sample;
     open_->heard_until = end;

@@ -67,6 +67,8 @@ private:
     /// How far this clock has been set from the last, or 0 for a mere correction.
     std::int64_t step_ns(std::int64_t sample, const WallClock& clock) const;
     Interval begin(std::int64_t sample, const WallClock& clock) const;
+    /// The first sample that is not in it.
+    std::int64_t end_of(const Interval& interval, const WallClock& clock) const;
     Interval close(bool is_cut);
 
     std::int64_t length_ns_;
