@@ -106,6 +106,14 @@ struct AudioInfo {
         return all;
     }
 
+    /// What to add to each channel's level, where a full-scale sine is 0.
+    std::vector<float> full_scales_db() const {
+        std::vector<float> all;
+        all.reserve(channels.size());
+        for (const Channel& channel : channels) all.push_back(static_cast<float>(channel.calibration.full_scale_db()));
+        return all;
+    }
+
     Axis channel_axis() const {
         const std::vector<int> numbers = each(&Channel::input);
         return Axis::listed("channel", {numbers.begin(), numbers.end()});

@@ -27,11 +27,11 @@ std::optional<FirMatrix> undo_responses(const BuildContext& context) {
     return {std::move(matrix)};
 }
 
-template <typename Item, typename Read>
-auto each_of(const std::vector<Item>& items, Read read) {
-    std::vector<decltype(read(items.front()))> values(items.size());
-    std::transform(items.begin(), items.end(), values.begin(), read);
-    return values;
+std::vector<Reading> readings_of(const std::vector<Metric>& metrics) {
+    std::vector<Reading> readings;
+    readings.reserve(metrics.size());
+    for (const Metric& metric : metrics) readings.push_back(metric.reading);
+    return readings;
 }
 
 bool is_any_level(const std::vector<Metric>& metrics, bool is_level) {
@@ -62,11 +62,8 @@ Instrument::Instrument(const std::vector<Metric>& metrics, const BuildContext& c
       ticks_(context.processor, static_cast<std::size_t>(channels_) * (chunk_ / tick_)),
       totals_(context.processor, channels_),
       kernels_(context.processor, peak_kernels()),
-      readings_(context.processor, each_of(metrics, [](const Metric& metric) { return metric.reading; })),
-      offsets_db_(context.processor, each_of(context.audio.channels,
-                                             [](const AudioInfo::Channel& channel) {
-                                                 return static_cast<float>(channel.calibration.full_scale_db());
-                                             })),
+      readings_(context.processor, readings_of(metrics)),
+      offsets_db_(context.processor, context.audio.full_scales_db()),
       full_scales_(context.processor, channels_, [&] { return context.audio.full_scales(); }) {
     if (!context.processor.is_dry_run()) weigh_ = design_weighting(context.processor, rate_hz_, tick_);
     state_.channels = channels_;

@@ -22,12 +22,14 @@ struct IntervalParts {
 
 BandMeterSpec band_meter_spec(const MeteredSpec& spec, const AudioInfo& audio) {
     const IntervalParts parts{spec, audio};
-    BandMeterSpec meter{audio.rate_hz,    spec.bands,    spec.weighting,    spec.is_level,
-                        parts.look_ahead, parts.longest, audio.responses(), {}};
-    for (const AudioInfo::Channel& channel : audio.channels) {
-        meter.offsets_db.push_back(static_cast<float>(channel.calibration.full_scale_db()));
-    }
-    return meter;
+    return {.rate_hz = audio.rate_hz,
+            .bands = spec.bands,
+            .weighting = spec.weighting,
+            .squares_signal = spec.is_level,
+            .look_ahead = parts.look_ahead,
+            .part = parts.longest,
+            .responses = audio.responses(),
+            .offsets_db = audio.full_scales_db()};
 }
 
 /// For intervals that are counted from the start of the input.
