@@ -3,7 +3,6 @@
 #include <functional>
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "daemon/config/config.hpp"
 #include "dsp/graph/stream_type.hpp"
@@ -33,6 +32,11 @@ using Report = std::function<void(const std::string& name, const Finding& findin
 inline const char* const backend_remedy =
     "reboot and try again; if it still fails, set another compute.backend, compute.memory or compute.kernels, and "
     "report this output";
+
+/// The configured one if there is a GPU, and otherwise whichever runs: a missing GPU fails only its own check.
+inline std::optional<BackendKind> runnable_backend(const ComputeSettings& compute) {
+    return find_gpu().found ? compute.backend : std::nullopt;
+}
 
 /// Whether there is a GPU, and which memory modes suit it.
 void check_gpu(const ComputeSettings& compute, const Report& report);

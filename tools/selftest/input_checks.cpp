@@ -61,7 +61,7 @@ Hearing listen(const Config& config, Source& source) {
     // At a rate too low for the band, the plan leaves it out.
     const PipelinePlan plan =
         plan_live(resolve(format, {}, {{"audio", AudioSpec{}}, {"tone", calibrator_band}}).plan, format.samples_in(10));
-    const std::optional<BackendKind> kind = find_gpu().found ? config.compute.backend : std::nullopt;
+    const std::optional<BackendKind> kind = runnable_backend(config.compute);
     const std::unique_ptr<Backend> backend = open_backend(choose_backend(kind, std::nullopt, plan.batch_bytes()));
     Pipeline pipeline{*backend, plan};
     Ledger ledger{plan.graph};

@@ -43,7 +43,7 @@ Finding check_sockets(const ComputeSettings& compute) {
         return {Status::fail, error.what(), remedy};
     }
 
-    const std::optional<BackendKind> kind = find_gpu().found ? compute.backend : std::nullopt;
+    const std::optional<BackendKind> kind = runnable_backend(compute);
     const std::vector<float> sent = publish_noise(
         choose_backend(kind, compute.memory, plan.batch_bytes(), compute.kernels), plan, link->dispatcher());
     std::vector<float> received;
