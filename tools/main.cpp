@@ -25,7 +25,6 @@ void explain_abort(int signal) {
 }
 
 int run_command_line(int argc, char** argv) {
-    using namespace spectrad;
     try {
         const int status = dispatch(argc, argv);
         if (std::fflush(stdout) != 0) throw_write_error("the output");

@@ -1,7 +1,6 @@
 #include "dsp/reference/fft.hpp"
 
 #include <cmath>
-#include <cstdint>
 #include <limits>
 
 namespace spectrad::reference {

@@ -54,7 +54,7 @@ Json describe_origin(const std::string& audio_path) {
     Json origin{{"source", as_utf8(audio_path.substr(audio_path.rfind('/') + 1))},
                 {"source_path", as_utf8(path)},
                 {"source_bytes", status.st_size},
-                {"source_modified_ns", status.st_mtim.tv_sec * ns_per_s + status.st_mtim.tv_nsec}};
+                {"source_modified_ns", to_ns(status.st_mtim)}};
     if (as_utf8(path) != path) {
         const std::vector<unsigned char> bytes(path.begin(), path.end());
         origin["source_path_hex"] = fmt::format("{:02x}", fmt::join(bytes, ""));

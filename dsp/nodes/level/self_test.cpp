@@ -4,7 +4,6 @@
 
 #include "dsp/nodes/bands/bands.hpp"
 #include "dsp/nodes/level/level.hpp"
-#include "dsp/nodes/shared/verdicts.hpp"
 #include "dsp/reference/tones.hpp"
 
 namespace spectrad {

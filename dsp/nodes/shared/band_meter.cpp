@@ -1,7 +1,6 @@
 #include "dsp/nodes/shared/band_meter.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <numeric>
 #include <utility>
 

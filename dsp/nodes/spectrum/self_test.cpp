@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "dsp/nodes/shared/verdicts.hpp"
 #include "dsp/nodes/spectrum/spectrum.hpp"
+#include "dsp/reference/fft.hpp"
 #include "dsp/reference/spectrum.hpp"
 
 namespace spectrad {
