@@ -6,6 +6,7 @@
 #include <functional>
 #include <memory>
 
+#include "dsp/graph/clip.hpp"
 #include "dsp/graph/spec.hpp"
 #include "dsp/nodes/shared/band_filters.hpp"
 
