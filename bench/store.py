@@ -1,9 +1,11 @@
-"""Times the store: a year of one-second levels through the daemon, a day of it out again, and a folder of files."""
+"""Times the store: a year of one-second levels through the daemon, a day of it out again, the monitor's history
+of a month, and a folder of files."""
 
 from __future__ import annotations
 
 import argparse
 import os
+import re
 import resource
 import sqlite3
 import subprocess
@@ -12,6 +14,7 @@ import time
 import wave
 from contextlib import closing
 from datetime import date, timedelta
+from http.client import HTTPConnection
 from pathlib import Path
 
 DAY_S = 86400
@@ -69,6 +72,34 @@ def export_a_day(program: Path, folder: Path, days: int) -> None:
     print(f"one day's {len(text.splitlines()) - 1} rows as CSV: {seconds:.2f} s")
 
 
+def fill_a_month(program: Path, folder: Path) -> None:
+    """Noise at 32 samples a second gives a spectrum every 32 s, and an event about every 10 s."""
+    (folder / "month.yaml").write_text(
+        f"input: {{signal: noise, rate_hz: 32, channels: 2, pace: false, duration_s: {32 * DAY_S}}}\n"
+        "compute: {backend: cpu, batch_ms: 10000}\nstreams: {spectrum: {fft_size: 1024, hop: 1024},\n"
+        "  level: {interval_ms: 5000}, events: {from: level, above: -100, max_s: 10}}\n"
+        f"store: {{path: month, streams: [spectrum, events]}}\npublish: {{bind: 'ipc://{folder}/socket'}}"
+    )
+    subprocess.run([program, "run", folder / "month.yaml"], stderr=subprocess.DEVNULL, check=True)
+
+
+def time_history(program: Path, store: Path, stream: str, route: str) -> None:
+    command = [str(program), "monitor", f"ipc://{store}/socket", "--listen", "127.0.0.1:0", "--store", str(store)]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as monitor:
+        (port,) = re.findall(r":(\d+)/$", monitor.stderr.readline() if monitor.stderr else "")
+        connection = HTTPConnection("127.0.0.1", int(port))
+        first = date.today() + timedelta(1)
+        times = []
+        for end in [f"{first}T01:00Z", f"{first + timedelta(1)}T00:00Z", f"{first + timedelta(31)}T00:00Z"]:
+            began = time.monotonic()
+            connection.request("GET", f"/api/store/{route}?stream={stream}&from={first}T00:00Z&to={end}")
+            response = connection.getresponse()
+            assert response.read() and response.status == 200
+            times.append(f"{time.monotonic() - began:.3f}")
+        print(f"the history of {stream}, in seconds for an hour, a day and a month: {', '.join(times)}")
+        monitor.terminate()
+
+
 def write_noise(path: Path, seconds: int) -> None:
     path.parent.mkdir(exist_ok=True)
     with wave.open(str(path), "wb") as file:
@@ -114,6 +145,10 @@ def main() -> None:
         if options.days > 0:
             fill(options.program, Path(folder), options.days)
             export_a_day(options.program, Path(folder), options.days)
+            time_history(options.program, Path(folder) / "year", "levels", "frames")
+            fill_a_month(options.program, Path(folder))
+            time_history(options.program, Path(folder) / "month", "spectrum", "frames")
+            time_history(options.program, Path(folder) / "month", "events", "events")
         compare_folders(options.program, Path(folder))
 
 

@@ -41,10 +41,10 @@ void Archive::follow(const Config& config, const PipelinePlan& plan, const std::
     has_mqtt_ = config.mqtt.has_value();
     if (!has_store_ && !store_) return;
     const std::string& node = config.publish.node;
-    if (!store_) store_ = std::make_unique<StoreSink>(storage::Source{run_, node}, config.publish.is_patient);
+    if (!store_) store_ = std::make_unique<StoreSink>(storage::Source{run_, node});
     cutter_.follow({node, run_.substr(0, 6), config.position}, plan.graph.input, streams);
     intake_.follow(config.store ? config.store->streams : std::vector<std::string>{}, streams, plan);
-    store_->configure(config.store, held_clip_bytes(plan.graph.input, streams));
+    store_->configure(config.store, held_clip_bytes(plan.graph.input, streams), config.publish.is_patient);
     if (is_starting) store_->await_opening();
 
     if (has_mqtt_ && !mqtt_) {

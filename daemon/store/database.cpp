@@ -4,8 +4,9 @@
 #include <sqlite3.h>
 
 #include <cctype>
-#include <system_error>
 #include <utility>
+
+#include "daemon/common/errors.hpp"
 
 namespace spectrad::storage {
 namespace {
@@ -102,7 +103,7 @@ void Database::check(int code) const {
     std::string more;
     const int error = sqlite3_system_errno(connection_.get());
     if ((code == SQLITE_IOERR || code == SQLITE_CANTOPEN) && error != 0) {
-        more = " (" + std::generic_category().message(error) + ")";
+        more = " (" + errno_text(error) + ")";
     }
     if (code == SQLITE_FULL) more = "; free some space, or lower store.max_mb";
     if (code == SQLITE_BUSY) more = "; end the other program that is writing to it";

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 #include <tuple>
 
 #include "daemon/store/folder.hpp"
@@ -15,6 +14,8 @@ namespace spectrad::storage {
 namespace {
 
 constexpr std::size_t page_bytes = 1 << 20;
+/// A second, by a slow clock.
+constexpr std::int64_t longest_audio_row_ns = 1'100'000'000;
 
 const char* const select_frames =
     "SELECT r.id, description, start_ns, length_ns, count, coverage, clipped, extras, data FROM frame_rows r ";
@@ -88,6 +89,12 @@ std::vector<const Layout*> Reader::layouts(const std::string& stream, TimeSpan s
                              id, span.start_ns, span.end_ns, has_changed ? -1 : 1);
         while (rows.next()) found.push_back(&layout(rows.integer(0)));
     }
+    const char* const earlier =
+        "SELECT description FROM frame_rows WHERE stream = ?1 AND start_ns >= ?2 - ?3 AND start_ns < ?2 AND count > 1 "
+        "AND start_ns + length_ns > ?2";
+    if (const auto audio = database_->integer(earlier, id, span.start_ns, longest_audio_row_ns)) {
+        if (std::count(found.begin(), found.end(), &layout(*audio)) == 0) found.insert(found.begin(), &layout(*audio));
+    }
     return found;
 }
 
@@ -159,8 +166,13 @@ void Reader::read_frames(const std::string& stream, TimeSpan span, const OnFrame
                             "AND r.id <= ?5 ORDER BY r.start_ns, r.id";
     const std::int64_t id = stream_id(stream);
     const std::optional<std::int64_t> newest = database_->integer("SELECT last_row FROM store");
-    for (auto at = std::make_optional(std::pair{span.start_ns, std::int64_t{0}}); at;) {
-        at = pass_frames(database_->query(sql, id, at->first, at->second, span.end_ns, newest), take);
+    // A row of audio that starts earlier may reach into the span.
+    const std::int64_t first_ns = std::max(span.start_ns, INT64_MIN + longest_audio_row_ns) - longest_audio_row_ns;
+    const auto take_within = [&](const Layout& own, const TimedFrame& frame, std::int64_t row) {
+        if (frame.start_ns >= span.start_ns && frame.start_ns < span.end_ns) take(own, frame, row);
+    };
+    for (auto at = std::make_optional(std::pair{first_ns, std::int64_t{0}}); at;) {
+        at = pass_frames(database_->query(sql, id, at->first, at->second, span.end_ns, newest), take_within);
     }
 }
 

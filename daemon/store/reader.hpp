@@ -56,7 +56,7 @@ public:
     /// By name.
     std::vector<StreamSummary> streams();
 
-    /// A span selects the rows that start in it. They come in the order of their starts.
+    /// A span selects the frames or events that start in it. They come in the order of their starts.
     std::vector<const Layout*> layouts(const std::string& stream, TimeSpan span);
     /// Of some of its layouts, or of all if none is given.
     void read_frames(const std::string& stream, TimeSpan span, const OnFrame& take,

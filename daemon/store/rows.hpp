@@ -32,7 +32,7 @@ struct Source {
     State state = State::open;
 };
 
-/// One frame, or several of audio.
+/// One frame, or up to a second of audio.
 struct FrameRow {
     std::shared_ptr<const Stream> stream;
     TimeSpan time;

@@ -78,9 +78,10 @@ class Page:
         """Of a rectangle of the heat map's canvas. A negative number counts from its right or bottom."""
         return np.array(self.run(PIXELS, HEATMAP, [x, y, width, height])).reshape(-1, 4)[:, :3]
 
-    def labels(self):
+    def labels(self, after=lambda: None):
         """Each text that the heat map is next drawn with, and its height."""
         self.run(RECORD_LABELS)
+        after()
         return eventually(lambda: self.run("return labels"))
 
     def errors(self):
@@ -107,6 +108,11 @@ def page():
         page = Page(driver)
         yield page
         assert page.errors() == []
+
+
+@pytest.fixture(params=[(1280, 720), (360, 780)], ids=["wide", "narrow"])
+def size(request):
+    return request.param
 
 
 @pytest.fixture

@@ -17,11 +17,6 @@ return [...document.querySelectorAll(arguments[0])].map((part) => {
 """
 
 
-@pytest.fixture(params=[(1280, 720), (360, 780)], ids=["wide", "narrow"])
-def size(request):
-    return request.param
-
-
 def config(endpoint, streams="{spectrum: }", source="{signal: sine}", node="roof"):
     return f"node: {node}\ninput: {source}\nstreams: {streams}\npublish: {{bind: '{endpoint}'}}"
 

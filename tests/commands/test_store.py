@@ -330,3 +330,17 @@ def test_a_store_that_has_filled_its_disk_can_still_be_made_smaller(spectrad, co
     daemon.reload(text % 2)
     later = status_where(receive, lambda status: status["counters"]["reloads"] and not warnings_of(status, "store"))
     assert later["store"]["written_rows"] > full["written_rows"] and later["store"]["bytes"] < 2**21
+
+
+def test_a_reload_to_an_input_without_a_pace_waits_for_the_disk(spectrad, endpoint):
+    def config(source):
+        return (
+            f"input: {{signal: noise, rate_hz: 1000, channels: 1, {source}}}\ncompute: {{batch_ms: 200}}\n"
+            f"streams: {{level: {{interval_ms: 1}}}}\nstore: {{path: store, streams: [level]}}\npublish: {{bind: '{endpoint}'}}"
+        )
+
+    daemon = spectrad.daemon(config("pace: true"))
+    daemon.reload(config("pace: false"))
+    eventually(lambda: sum(rows for (rows,) in sql(spectrad, "SELECT last_row FROM store")) > 250000)
+    stop(daemon)
+    assert count(spectrad, "gap_rows WHERE cause = 'store'") == 0

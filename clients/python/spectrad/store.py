@@ -20,6 +20,7 @@ from .frames import Frames
 APPLICATION_ID = 0x53504354
 VERSION = 1
 PAGE_BYTES = 2**22
+LONGEST_AUDIO_ROW_NS = 1_100_000_000  # One that starts before a range may reach into it.
 EPOCH = datetime.fromtimestamp(0, timezone.utc)
 EVENT_COLUMNS = {"channel": np.int64, "label": str, "low_hz": np.float64, "high_hz": np.float64, "clip": str,
                  "is_open": bool}
@@ -100,14 +101,18 @@ class Store:
         if not descriptions:
             raise ValueError(f"{self.folder} has no stream `{stream}`; choose from {', '.join(self.streams)}")
         first = None
-        for page in self._pages(stream, descriptions, unix_ns(start, -(2**63)), unix_ns(end, 2**63 - 1)):
+        span = unix_ns(start, -(2**63)), unix_ns(end, 2**63 - 1)
+        for page in self._pages(stream, descriptions, max(span[0] - LONGEST_AUDIO_ROW_NS, -(2**63)), span[1]):
             for key, group in groupby(page, lambda row: int(row[1])):
                 rows = list(group)
+                part = _within(_frames(stream, descriptions[key], rows), *span)
+                if len(part.values) == 0:
+                    continue
                 first = first or descriptions[key]
                 if any(first.get(each) != descriptions[key].get(each) for each in ("axes", "unit", "weighting")):
                     when = (EPOCH + timedelta(microseconds=rows[0][2] // 1000)).astimezone().isoformat()
                     raise ValueError(f"the frames of `{stream}` change at {when}; read up to that time, or from it")
-                yield _frames(stream, descriptions[key], rows)
+                yield part
         if first is None:
             yield _frames(stream, descriptions[max(descriptions)], [])
 
@@ -146,6 +151,13 @@ class Store:
             return self._database.execute(sql, values).fetchall()
         except sqlite3.Error as error:
             raise FormatError(f"cannot read the store {self.folder}: {error}") from None
+
+
+def _within(part: Frames, start_ns: int, end_ns: int) -> Frames:
+    kept = (part.header["start_ns"] >= start_ns) & (part.header["start_ns"] < end_ns)
+    columns = {name: part.header[name][kept] for name in part.header["columns"]}
+    values = part.values[kept]
+    return replace(part, values=values, header={**part.header, **columns, "shape": list(values.shape)})
 
 
 def _frames(name: str, description: fields.Fields, rows: Sequence[Any]) -> Frames:

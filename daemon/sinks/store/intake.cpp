@@ -96,9 +96,9 @@ void Intake::take(const Record& record) {
 }
 
 void Intake::take_frames(const Record& record, Track& track) {
-    const int at_once = record.stream->port == Port::audio ? record.count : 1;
+    const int at_once = record.stream->port == Port::audio ? record.stream->rate_hz : 1;
     for (int first = 0; first < record.count; first += at_once) {
-        storage::FrameRow row = row_of(record, track, first, at_once);
+        storage::FrameRow row = row_of(record, track, first, std::min(at_once, record.count - first));
         const bool follows_loss = first == 0 && record.lost_samples > 0;
         if (follows_loss && !std::exchange(track.follows_gap, false) && track.end_ns &&
             *track.end_ns < row.time.start_ns) {

@@ -16,11 +16,11 @@ constexpr std::int64_t stuck_ns = 10 * ns_per_s;
 
 }  // namespace
 
-StoreSink::StoreSink(storage::Source source, bool is_patient)
-    : is_patient_(is_patient), scribe_(std::move(source)), thread_([this] { run(); }) {}
+StoreSink::StoreSink(storage::Source source) : scribe_(std::move(source)), thread_([this] { run(); }) {}
 
-void StoreSink::configure(std::optional<StoreSettings> settings, double held_clip_bytes) {
+void StoreSink::configure(std::optional<StoreSettings> settings, double held_clip_bytes, bool is_patient) {
     const std::scoped_lock lock{mutex_};
+    is_patient_ = is_patient;
     inbox_.set_clip_room(2 * held_clip_bytes);
     orders_.settings = std::move(settings);
     orders_.has_new_settings = is_urgent_ = true;

@@ -18,14 +18,15 @@ struct StoreStatus : ScribeStatus {
 /// patient, no method but `await_opening`, `flush` and `close` waits for that.
 class StoreSink final : public ItemSink {
 public:
-    /// `source` names the run. A patient sink waits for room, as long as the disk works.
-    StoreSink(storage::Source source, bool is_patient);
+    /// `source` names the run.
+    explicit StoreSink(storage::Source source);
     StoreSink(const StoreSink&) = delete;
     StoreSink& operator=(const StoreSink&) = delete;
     ~StoreSink() override { close(); }
 
-    /// Nothing for no store. `held_clip_bytes` is the audio that may come all at once.
-    void configure(std::optional<StoreSettings> settings, double held_clip_bytes);
+    /// Nothing for no store. `held_clip_bytes` is the audio that may come all at once. A patient sink waits for
+    /// room, as long as the disk works.
+    void configure(std::optional<StoreSettings> settings, double held_clip_bytes, bool is_patient);
 
     /// Gives a first try at opening it a moment. Throws if another program has it, or it is not for this release.
     void await_opening();
@@ -47,8 +48,8 @@ private:
     /// One round of the thread's work, for which it lets go of the lock.
     void work(std::unique_lock<std::mutex>& lock);
 
-    bool is_patient_;
     std::mutex mutex_;  ///< Guards what follows.
+    bool is_patient_ = false;
     std::condition_variable changed_;
     Inbox inbox_;
     Scribe::Orders orders_;

@@ -72,7 +72,6 @@ Response list_events(storage::Reader& store, const Request& request) {
                      {"labels", labels},
                      {"channels", channels},
                      {"counts", counts},
-                     {"first_s", to_seconds(period.first_interval() * period.step_ns())},
                      {"step_s", to_seconds(period.step_ns())},
                      {"gaps", period.describe_gaps([](TimeSpan /*gap*/) {})}}),
             "application/json"};

@@ -69,7 +69,7 @@ private:
     bool note_hole_before(std::int64_t end_ns) {
         if (end_ns - drawn_until_ns_ < std::max(period_.step_ns(), jitter_ns)) return false;
         holes_.push_back(
-            {to_seconds(drawn_until_ns_), to_seconds(end_ns), period_.has_frames({drawn_until_ns_, end_ns})});
+            {to_seconds(drawn_until_ns_), to_seconds(end_ns), period_.has_other_frames({drawn_until_ns_, end_ns})});
         return true;
     }
 

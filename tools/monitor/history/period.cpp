@@ -14,8 +14,6 @@ constexpr std::uint64_t most_columns = 1500;
 /// So long a period is cut as finely as is asked, and read from its frames.
 constexpr double longest_unsummarised_s = 300;
 constexpr std::size_t most_frame_floats = 1 << 20;
-/// That a row of audio may last.
-constexpr std::int64_t longest_batch_ns = 11 * ns_per_s;
 
 TimeSpan span_in(const Request& request) {
     const TimeSpan span{time_of_flag("from", request.text("from")), time_of_flag("to", request.text("to"))};
@@ -89,12 +87,14 @@ void Period::read(const std::function<void(const storage::Summary::Part&)>& take
         "SELECT id, start_ns, end_ns FROM descriptions WHERE stream = ? AND frames > 0 AND end_ns > ? AND start_ns < ?";
     for (auto row = store_.database().query(sql, stream_id_, span_.start_ns, span_.end_ns); row.next();) {
         const storage::Layout& layout = store_.layout(row.integer(0));
-        if (!are_alike(layout.description, layout_->description)) continue;
+        if (!are_alike(layout.description, layout_->description)) {
+            other_layouts_ += "," + std::to_string(layout.id);
+            continue;
+        }
         (is_summarised(layout.description) ? summarised : plain).push_back(&layout);
         if (is_summarised(layout.description)) continue;
-        const bool is_audio = layout.description.look == Description::Look::waveform;
-        const std::int64_t row_ns = is_audio ? longest_batch_ns : std::llround(1.1e9 * layout.description.frame_s);
-        starts = {std::min(starts.start_ns, std::max(row.integer(1), span_.start_ns - row_ns)),
+        const std::int64_t frame_ns = std::llround(1.1e9 * layout.description.frame_s);  // A day may have 25 hours.
+        starts = {std::min(starts.start_ns, std::max(row.integer(1), span_.start_ns - frame_ns)),
                   std::max(starts.end_ns, std::min(row.integer(2), span_.end_ns))};
     }
 
@@ -119,9 +119,10 @@ void Period::read(const std::function<void(const storage::Summary::Part&)>& take
     finish_before(last_ + 1);
 }
 
-bool Period::has_frames(TimeSpan time) {
-    const char* const sql =
-        "SELECT 1 FROM frame_rows WHERE stream = ? AND start_ns >= ? AND start_ns < ? AND start_ns + length_ns <= ?3";
+bool Period::has_other_frames(TimeSpan time) {
+    const std::string sql =
+        "SELECT 1 FROM frame_rows WHERE stream = ? AND start_ns >= ? AND start_ns < ? AND description IN (0" +
+        other_layouts_ + ")";
     return store_.database().integer(sql, stream_id_, time.start_ns, time.end_ns).has_value();
 }
 

@@ -29,8 +29,8 @@ public:
     /// Each interval's frames as one, in order. Those whose axes or unit differ from the layout's are left out.
     void read(const std::function<void(const storage::Summary::Part&)>& take);
 
-    /// Whether any frame lies within a time, whatever its layout.
-    bool has_frames(TimeSpan time);
+    /// Whether any that `read` leaves out starts within a time.
+    bool has_other_frames(TimeSpan time);
 
     /// The gaps within it: their `count`, their `seconds` in all, and the `longest`. Each is shown to `notice` too.
     Json describe_gaps(const std::function<void(TimeSpan)>& notice);
@@ -46,6 +46,7 @@ private:
     std::int64_t step_ns_;
     std::int64_t first_;
     std::int64_t last_;
+    std::string other_layouts_;  ///< Their ids, each after a comma.
 };
 
 }  // namespace spectrad::monitor

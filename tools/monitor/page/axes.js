@@ -1,6 +1,7 @@
-// An axis maps values to shares of its length, from 0 to 1, and offers ticks for a length in pixels.
+// An axis maps values to shares of its length, from 0 to 1, and offers ticks for a length in pixels. One of time
+// also has the `text` of a readout.
 
-import { brief, briefHertz, timeOfDay } from "./format.js";
+import { brief, briefHertz, clock, timeOfDay } from "./format.js";
 
 function steps(low, high, most, multiples = [1, 2, 5, 10]) {
   const least = (high - low) / Math.max(most, 1);
@@ -53,9 +54,11 @@ export function timeAxis(endS, spanS) {
     ...linearAxis(endS - spanS, endS),
     label: (time) => (time === endS ? "now" : `${brief((time - endS) / unitS, 3)} ${unit}`),
     ticks: (most) => steps(-spanS / unitS, 0, most).map((ago) => endS + ago * unitS),
+    text: clock,
     onTheClock: () => ({
       ...linearAxis(endS - spanS, endS, timeOfDay),
       ticks: (most) => steps((endS - spanS) / unitS, endS / unitS, Math.min(most / 1.5, spanS / unitS)).map((at) => at * unitS),
+      text: clock,
     }),
   };
 }

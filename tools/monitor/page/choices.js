@@ -1,18 +1,18 @@
 // What the user has chosen, which the page's address keeps.
 
-import { byId } from "./dom.js";
-
-/** `node`, `stream`, `channel`, `axis`, and `paused`, which is the Unix time of a paused picture. */
+/** Each is a text, by its name in the address. */
 export let chosen = {};
 let listener = () => {};
 
 export const chosenChannel = () => (/^\d+$/.test(chosen.channel) ? Number(chosen.channel) : null);
 
+export const addressOf = (choices) =>
+  `#${new URLSearchParams(Object.entries(choices).filter(([, value]) => value))}`.replaceAll("%3A", ":");
+
 function adopt(choices) {
   const before = chosen;
   chosen = choices;
-  history.replaceState(null, "", `#${new URLSearchParams(Object.entries(chosen).filter(([, value]) => value))}`);
-  byId("axis").value = chosen.axis === "linear" ? "linear" : "log";
+  history.replaceState(null, "", addressOf(chosen));
   document.title = [chosen.stream, chosen.node, "spectrad"].filter(Boolean).join(" · ");
   listener(before);
 }

@@ -2,6 +2,7 @@
 
 import { linearAxis } from "./axes.js";
 import { lineColour } from "./colours.js";
+import { lately } from "./columns.js";
 import { fixed } from "./format.js";
 import { Lines } from "./lines.js";
 import { meterPanel } from "./meters.js";
@@ -48,7 +49,7 @@ export function classesView(layout) {
     places = placesFor([moment.newest, ...moment.columns], places);
     const dense = (column) => ({ ...column, values: places.map((index) => scoreIn(column, index)) });
     const [newest, columns] = [dense(moment.newest), moment.columns.map(dense)];
-    const recent = [moment.newest, ...moment.columns.filter((column) => column.endS > newest.endS - 2)];
+    const recent = lately(moment, 2);
     const scores = places.map((index) => Math.max(...recent.map((column) => scoreIn(column, index))));
     const texts = places.map((index, at) =>
       (recent.some((column) => scoreIn(column, index, NaN) === scores[at]) ? "" : "≤ ") + fixed(scores[at], 2));
@@ -72,7 +73,7 @@ export function classesView(layout) {
   return {
     panels: [meterPanel(meters), overTime],
     menu: ["Highest channel", ...Array.from({ length: planes }, (_, at) => `Channel ${channels.values?.[at] ?? at}`)],
-    about: `${among}, at their highest in the last 2 s`,
+    about: layout.isStored ? among : `${among}, at their highest in the last 2 s`,
     headline: (moment) => {
       const { names, scores } = seen(moment);
       const best = Math.max(0, scores.indexOf(Math.max(...scores)));

@@ -1,6 +1,7 @@
 export const ink = {
   well: "#0a0c11", grid: "#232936", frame: "#2a303d", label: "#98a1b3", text: "#e7eaf0",
   accent: "#fb9a5b", wash: "#fb9a5b30", held: "#7d879c", bad: "#ff6166", gap: "#2a303d", hatch: "#4d566a",
+  warn: "#f2c14e", mark: "#5cc8f5",
 };
 
 const lines = ["#fb9a5b", "#5cc8f5", "#8fdc7a", "#d79bff", "#f2d55e", "#ff8fb0", "#5fe0c8", "#a9b4ff"];

@@ -19,6 +19,12 @@ export function setText(target, text) {
   if (target.textContent !== text) target.textContent = text;
 }
 
+/** Leaves alone a field that is being typed in, and a menu that is open. */
+export function setValue(field, value) {
+  const isTyping = field === document.activeElement && field.tagName === "INPUT";
+  if (field.value !== value && !isTyping) field.value = value;
+}
+
 /** Rebuilds a list only when its items change, so that an open menu stays open. The focus stays with its value. */
 export function setChildren(parent, items, make) {
   const key = JSON.stringify(items);

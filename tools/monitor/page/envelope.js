@@ -2,8 +2,8 @@
 
 import { linearAxis } from "./axes.js";
 import { ink } from "./colours.js";
-import { clock, fixed } from "./format.js";
-import { absenceAt, columnAt } from "./history.js";
+import { absenceAt, columnAt } from "./columns.js";
+import { fixed } from "./format.js";
 import { Plot } from "./plot.js";
 
 function extremes({ values }, channel) {
@@ -34,7 +34,7 @@ export class Envelope extends Plot {
       const time = moment.time.value(across);
       const column = columnAt(moment, time);
       const range = column && extremes(column, channel).map((value) => fixed(value, 4)).join(" to ");
-      return `${range ? `${range} ${this.unit}` : absenceAt(moment, time)}\n${clock(time)}`;
+      return `${range ? `${range} ${this.unit}` : absenceAt(moment, time)}\n${moment.time.text(time)}`;
     });
   }
 }

@@ -7,7 +7,11 @@ const maxEvents = 100;
 
 export const isOfEvents = (stream) => stream.port === "events";
 
-/** It stands in for the History of a stream whose messages lie on no grid. */
+export const eventText = ({ label, channel, low_hz: lowHz, high_hz: highHz }) =>
+  [label, `channel ${channel}`, lowHz !== null && `${briefHertz(Math.round(lowHz))} to ${briefHertz(Math.round(highHz))} Hz`]
+    .filter(Boolean).join(" · ");
+
+/** It stands in for the Recent of a stream whose messages lie on no grid. */
 export class EventLog {
   constructor(layout) {
     this.layout = layout;
@@ -38,9 +42,7 @@ export function eventsView(layout) {
     clock(event.start_s),
     event.has_ended ? duration(event.end_s - event.start_s) : "under way",
     layout.valueText(event.peak),
-    [event.label, `channel ${event.channel}`,
-      event.low_hz === null ? "" : `${briefHertz(Math.round(event.low_hz))} to ${briefHertz(Math.round(event.high_hz))} Hz`,
-      event.clip ? "with a clip" : ""].filter(Boolean).join(" · "),
+    `${eventText(event)}${event.clip ? " · with a clip" : ""}`,
   ];
   const row = (tag, cells) => element("tr", {}, ...cells.map((text) => element(tag, {}, text)));
   const body = element("tbody");

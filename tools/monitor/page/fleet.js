@@ -1,6 +1,6 @@
 // Every node at a glance, with those in trouble first.
 
-import { button, byId, element, setChildren, setText } from "./dom.js";
+import { button, byId, element, setChildren, setText, setValue } from "./dom.js";
 import { dayAndTime, fixed } from "./format.js";
 
 /** 2 for a fault, 1 for any other trouble, and 0 for none. */
@@ -18,7 +18,7 @@ const part = (className) => element("span", { className });
 export function showFleet(nodes, unheard, chosenName, onChoice) {
   const names = nodes.map((node) => node.name);
   setChildren(byId("node"), names, (name) => element("option", { value: name }, name));
-  if (byId("node").value !== chosenName) byId("node").value = chosenName;
+  setValue(byId("node"), chosenName);
   byId("node").hidden = nodes.length === 0;
 
   const strangers = unheard.map((name) => ({ name, isStranger: true, troubles: [{ is_fault: true, words: "never heard" }] }));

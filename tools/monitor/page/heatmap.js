@@ -1,8 +1,7 @@
 // Rows over time, as colours: a spectrogram.
 
 import { heat } from "./colours.js";
-import { clock } from "./format.js";
-import { absenceAt, columnAt } from "./history.js";
+import { absenceAt, columnAt } from "./columns.js";
 import { highestRow } from "./layout.js";
 import { Plot } from "./plot.js";
 
@@ -34,9 +33,9 @@ export class Heatmap extends Plot {
     this.explain((across, up) => {
       const time = moment.time.value(across);
       const column = columnAt(moment, time);
-      if (!column) return `${absenceAt(moment, time)}\n${clock(time)}`;
+      if (!column) return `${absenceAt(moment, time)}\n${moment.time.text(time)}`;
       const row = highestRow(column.values, this.rowsNear(this.rows, up));
-      return `${layout.rowText(row)}   ${layout.valueText(column.values[row])}\n${clock(time)}`;
+      return `${layout.rowText(row)}   ${layout.valueText(column.values[row])}\n${moment.time.text(time)}`;
     });
   }
 

@@ -1,117 +1,134 @@
-// The columns that are on show, and the range of values that suits them.
+// The history's page: follows its address, and fetches the stream and the period that this names.
 
-import { linearAxis, timeAxis } from "./axes.js";
+import { getStored, Refusal, repeat, Silence, storedUrl } from "./api.js";
+import { fieldOf, isoOf, periodAt, periodText, shift, spans, timeOf } from "./calendar.js";
+import { choose, chosen, followChoices } from "./choices.js";
+import { button, byId, element, setChildren, setText, setValue } from "./dom.js";
+import { fetchEvents } from "./stored_events.js";
+import { fetchFrames } from "./stored_frames.js";
 
-const nowS = () => performance.now() / 1000;
-const maxColumns = 4000;
-const imageDepthDb = 20;
-const blindAfterS = 2; // Without an answer, as in a hidden tab.
+const filters = ["label", "least_peak", "least_s", "order"];
+const refreshMs = { minute: 3000, hour: 10000, day: 30000, month: 60000 };
+const retryMs = 2000;
 
-export class History {
-  constructor(layout) {
-    this.layout = layout;
-    this.columns = [];
-    this.messageS = 0;
-    this.arrivedS = 0;
-    this.answeredS = nowS();
-    this.blindUntilS = 0; // The page was not watching for some time before this.
-    this.clippedS = -Infinity;
-  }
+let store = { streams: [] };
+let panels = [];
+let paint = () => {};
+let isPainted = true;
+let dueMs = 0; // When to fetch next.
 
-  get newest() {
-    return this.columns.at(-1);
-  }
+const chosenSpan = () => (spans.includes(chosen.span) ? chosen.span : "day");
+const chosenStream = () => store.streams.find((stream) => stream.name === chosen.stream);
 
-  get spanS() {
-    const { hop, rate_hz: rateHz } = this.layout.stream;
-    return Math.max(10, (60 * hop) / rateHz, 3 * this.messageS);
-  }
-
-  get isClipping() {
-    return nowS() - this.clippedS < 3;
-  }
-
-  /** Every lane is kept in sight, but the least of many bins lies far below their noise. */
-  floorOf(sorted) {
-    return sorted[this.layout.edges.length === 0 || this.layout.isImage ? 0 : sorted.length >> 2];
-  }
-
-  /** The monitor has begun the view anew, and kept nothing meanwhile. */
-  reopen() {
-    this.blindUntilS = nowS();
-    this.isReopened = true;
-  }
-
-  add(columns, messageS) {
-    if (nowS() - this.answeredS > blindAfterS) this.blindUntilS = nowS();
-    this.answeredS = nowS();
-    this.messageS = Math.max(this.messageS, messageS);
-    for (const { time_s: startS, duration_s: durationS, gap: isLost, unseen, clipped, peak, values } of columns) {
-      if (this.isReopened && Math.abs(startS - this.newest?.startS) < durationS / 2) continue; // A slow stream's last.
-      const isUnseen = unseen || (this.isReopened && startS > this.newest?.endS + durationS / 2);
-      const gap = isLost || isUnseen;
-      this.isReopened = false;
-      if (startS < this.newest?.startS - 1) this.columns = []; // The node's clock was set back.
-      const shown = values.map(this.layout.convert);
-      const sorted = shown.filter(Number.isFinite).sort();
-      const [low, high] = [this.floorOf(sorted) ?? 0, sorted.at(-1) ?? 0];
-      const isFlat = sorted.length > 1 && sorted[0] === high;
-      this.columns.push({ startS, endS: startS + durationS, gap, isUnseen, clipped, peak, values: shown, low, high, isFlat });
-      this.arrivedS = nowS();
-      if (clipped) this.clippedS = nowS();
-    }
-    const oldestS = this.newest?.endS - this.spanS;
-    const first = this.columns.findIndex((column) => column.endS > oldestS);
-    this.columns.splice(0, Math.max(first, this.columns.length - (this.layout.isImage ? 1 : maxColumns)));
-  }
-
-  /** What to draw now. It does not change, so a pause can keep it. */
-  moment() {
-    // Time moves with the frames, and by itself only once they are overdue.
-    const { hop, rate_hz: rateHz } = this.layout.stream;
-    const quietS = nowS() - this.arrivedS;
-    const isOverdue = quietS > 1 + 2 * Math.max(this.messageS, hop / rateHz);
-    const time = timeAxis(this.newest.endS + (isOverdue ? quietS : 0), this.spanS);
-    const columns = this.columns.filter((column) => column.endS > time.low);
-    const gaps = this.columns.flatMap((column, at) =>
-      column.gap && column.startS > time.low ? [[this.columns[at - 1]?.endS ?? time.low, column.startS, column.isUnseen]] : []);
-    const blindS = (nowS() - this.answeredS > blindAfterS ? nowS() : this.blindUntilS) - this.arrivedS;
-    const watchedFromS = this.newest.endS + Math.max(0, blindS);
-    if (isOverdue && blindS > 0) gaps.push([this.newest.endS, watchedFromS, true]);
-    if (isOverdue && watchedFromS < time.high) gaps.push([watchedFromS, time.high, false]);
-    return { time, columns, gaps, isOverdue, newest: this.newest, range: this.range(), isClipping: this.isClipping };
-  }
-
-  /** From the noise to the highest peak in round numbers. It widens at once, and narrows only after a while. */
-  range() {
-    const { isDecibels, isAngle, isImage } = this.layout;
-    const highest = Math.max(...this.columns.map((column) => column.high));
-    const lows = Float32Array.from(this.columns, (column) => column.low).sort();
-    const step = isDecibels ? 10 : isAngle ? 0.2 : 1;
-    const high = step * Math.ceil(highest / step + (isDecibels ? 0.1 : 0));
-    const floor = step * Math.floor(this.floorOf(lows) / step - (isDecibels ? 0.3 : 0));
-    let wanted = [Math.min(floor, high - step), high];
-    if (isDecibels) wanted = high - floor < 40 ? [floor - 10, floor + 30] : [Math.max(floor, high - 120), high];
-    const isSilent = this.layout.edges.length > 0 && this.columns.every((column) => column.isFlat);
-    if (isSilent) wanted = [highest, highest + 10 * step];
-    if (isAngle) wanted = [0, Math.min(1, Math.max(high, step))];
-    if (isImage) {
-      const top = 2 * Math.ceil(highest / 2) + (highest > lows[0] ? 0 : imageDepthDb); // So that silence is dark.
-      wanted = [top - imageDepthDb, top];
-    }
-
-    const [heldLow, heldHigh] = this.held ?? wanted;
-    if (wanted[0] === heldLow && wanted[1] === heldHigh) this.suitedS = nowS();
-    if (!this.held || isSilent || wanted[1] > heldHigh || nowS() - this.suitedS > 2) this.held = wanted;
-    return linearAxis(...this.held);
-  }
+/** `at` is a marked moment, and `time` only chooses the period. With neither, that is the stream's latest. */
+function chosenTime() {
+  const end = chosenStream()?.end_s ?? Date.now() / 1000;
+  return [timeOf(chosen.at), timeOf(chosen.time), end - 0.5].find(Number.isFinite);
 }
 
-export const columnAt = ({ columns, gaps }, time) =>
-  gaps.some(([from, to]) => time > from && time < to) || time < columns[0]?.startS
-    ? undefined
-    : columns.find((column) => column.endS >= time);
+const moveTo = (changes) => choose({ at: "", time: "", page: "", ...changes });
 
-/** Why a time has no column. */
-export const absenceAt = ({ gaps }, time) =>
-  gaps.some(([from, to, isUnseen]) => !isUnseen && time > from && time < to) ? "no audio" : "not watched";
+function showControls() {
+  const cleared = Object.fromEntries([...filters, "channel", "page"].map((name) => [name, ""]));
+  setChildren(byId("streams"), store.streams.map(({ name, type }) => [name, type, name === chosen.stream]),
+    ([stream, type, isChosen]) => button(stream, isChosen, () => choose({ ...cleared, stream }), stream,
+      ...(type === stream ? [] : [element("small", {}, type)])));
+  setChildren(byId("spans"), spans.map((span) => [span, span === chosenSpan()]), ([span, isChosen]) =>
+    button(span, isChosen, () => choose({ span, page: "" }), span[0].toUpperCase() + span.slice(1)));
+  setValue(byId("time"), fieldOf(chosenTime()));
+  byId("latest").setAttribute("aria-pressed", !chosen.at && !chosen.time);
+  for (const name of [...filters, "values"]) setValue(byId(name), chosen[name] ?? "");
+  byId("live").href = `./#${new URLSearchParams({ stream: chosen.stream ?? "" })}`;
+}
+
+/** `view` has what each part of the page says, and a part that it has nothing for is hidden. */
+function show(view) {
+  for (const id of ["headline", "about", "notice"]) setText(byId(id), view[id] ?? "");
+  for (const id of ["channel", "values", "axis", "filter", "gaps", "events", "pages", "csv", "all-csv"]) {
+    byId(id).hidden = !view.parts?.includes(id);
+  }
+  if (view.panels?.some((panel, at) => panel !== panels[at]) ?? true) {
+    panels = view.panels ?? [];
+    byId("panels").replaceChildren(...panels.map((panel) => panel.root));
+  }
+  paint = view.paint ?? (() => {});
+  isPainted = false;
+}
+
+function offerCsv(query, span) {
+  const name = `${query.stream}-${fieldOf(timeOf(query.from)).replace(/\W/g, "").slice(0, 13)}-${span}`;
+  Object.assign(byId("csv"), { href: storedUrl("csv", query), download: `${name}.csv` });
+  Object.assign(byId("all-csv"), { href: storedUrl("csv", { ...query, rows: "all" }), download: `${name}-frames.csv` });
+}
+
+async function fetchView() {
+  store = await getStored("streams", {});
+  if (!chosen.stream && store.streams.length > 0) {
+    const frames = store.streams.filter((stream) => stream.end_s && !stream.has_events);
+    choose({ stream: (frames.find((stream) => stream.has_frequencies) ?? frames[0] ?? store.streams[0]).name });
+  }
+  showControls();
+  const [asked, stream, span] = [chosen, chosenStream(), chosenSpan()];
+  const period = periodAt(chosenTime(), span);
+  const query = { stream: stream?.name, from: isoOf(period[0]), to: isoOf(period[1]), at: isoOf(chosenTime()) };
+  for (const name of [...filters, "channel", "values", "page"]) query[name] = chosen[name] || null;
+  const wish = { store, stream, query, period, span, atS: timeOf(chosen.at) };
+  const absence = chosen.stream ? `The store has no stream ${chosen.stream}.` : "The store holds nothing yet.";
+  const view = stream ? await (stream.has_events ? fetchEvents : fetchFrames)(wish) : { notice: absence };
+  if (asked !== chosen) return;
+  setText(byId("period"), periodText(period, span));
+  offerCsv(query, span);
+  show(view);
+  byId("stage").setAttribute("aria-busy", false);
+  // A period that is over does not change.
+  const isOver = (chosen.at || chosen.time) && period[1] < stream?.end_s;
+  dueMs = isOver ? Infinity : performance.now() + (stream?.end_s ? refreshMs[span] : retryMs);
+}
+
+async function followStore() {
+  if (performance.now() < dueMs) return 20;
+  try {
+    await fetchView();
+    byId("alert").hidden = true;
+    byId("content").hidden = false;
+  } catch (error) {
+    if (!(error instanceof Refusal || error instanceof Silence)) throw error;
+    setText(byId("alert"), `${error.message} This page keeps trying.`);
+    byId("alert").hidden = false;
+    byId("content").hidden = store.streams.length === 0;
+    dueMs = performance.now() + retryMs;
+  }
+  return 0;
+}
+
+async function draw() {
+  await new Promise(requestAnimationFrame);
+  if (!isPainted && !byId("content").hidden) {
+    isPainted = true;
+    paint();
+  }
+  return 0;
+}
+
+for (const name of [...filters, "channel", "values", "axis"]) {
+  byId(name).onchange = (event) => choose({ [name]: event.target.value, page: name === "axis" ? chosen.page : "" });
+}
+byId("time").onchange = ({ target: { value } }) => value && moveTo({ at: isoOf(timeOf(value)) });
+byId("earlier").onclick = () => moveTo({ time: isoOf(Math.floor(shift(chosenTime(), chosenSpan(), -1))) });
+byId("later").onclick = () => moveTo({ time: isoOf(Math.floor(shift(chosenTime(), chosenSpan(), 1))) });
+byId("latest").onclick = () => moveTo({});
+byId("panels").addEventListener("pick", ({ detail: { time, isDouble } }) => {
+  const span = spans[Math.max(0, spans.indexOf(chosenSpan()) - isDouble)];
+  moveTo({ at: isoOf(span === "minute" ? Math.round(time * 100) / 100 : Math.floor(time)), span });
+});
+for (const kind of ["pointermove", "pointerdown", "pointerout", "resize", "repaint"]) {
+  window.addEventListener(kind, () => (isPainted = false));
+}
+document.addEventListener("visibilitychange", () => (dueMs = 0));
+
+followChoices(() => {
+  dueMs = 0;
+  byId("stage").setAttribute("aria-busy", true);
+  showControls();
+});
+[followStore, draw].forEach(repeat);

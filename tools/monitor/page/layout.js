@@ -26,7 +26,8 @@ function scaleOf({ axes, unit, dtype, weighting = "Z" }) {
 export const placeOn = ({ values, first = 0, step = 1 }, index) => values?.[index] ?? first + index * step;
 
 export class Layout {
-  constructor({ stream, edges, y_edges: yEdges, band_names: bandNames }) {
+  constructor({ stream, edges, y_edges: yEdges, band_names: bandNames, isStored = false }) {
+    this.isStored = isStored;
     this.stream = stream;
     this.edges = edges;
     this.yEdges = yEdges;

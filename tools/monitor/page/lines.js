@@ -2,8 +2,7 @@
 
 import { linearAxis } from "./axes.js";
 import { lineColour } from "./colours.js";
-import { clock } from "./format.js";
-import { absenceAt, columnAt } from "./history.js";
+import { absenceAt, columnAt } from "./columns.js";
 import { Plot } from "./plot.js";
 
 /** What suits a lane, and all that have its unit. */
@@ -24,8 +23,8 @@ export function rangeOf(layout, moment, lane) {
 }
 
 export class Lines extends Plot {
-  constructor(layout, names, axis) {
-    super("", 14);
+  constructor(layout, names, axis, className = "") {
+    super(className, 14);
     Object.assign(this, { layout, names, axis });
   }
 
@@ -43,7 +42,7 @@ export class Lines extends Plot {
       const values = columnAt(moment, time)?.values;
       const highest = values && [...lanes].sort((one, other) => values[other] - values[one]).slice(0, 6);
       const texts = highest?.map((lane) => `${names[lane]}   ${layout.valueText(values[lane], lane)}`) ?? [absenceAt(moment, time)];
-      return [...texts, clock(time)].join("\n");
+      return [...texts, moment.time.text(time)].join("\n");
     });
   }
 
@@ -57,6 +56,6 @@ export class Lines extends Plot {
       if (right - left > 4) context.lineTo(left, y);
       context.lineTo(right, y);
     }
-    Object.assign(context, { strokeStyle: lineColour(lane), lineWidth: 1.5, lineJoin: "round" }).stroke();
+    Object.assign(context, { strokeStyle: lineColour(lane), lineWidth: 1.5, lineJoin: "round", lineCap: "round" }).stroke();
   }
 }

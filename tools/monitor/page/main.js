@@ -1,7 +1,8 @@
-// The loops that follow what the user has chosen.
+// The live page: the loops that follow its `node`, `stream`, `channel` and `axis`. `paused` is a picture's Unix time.
 
 import { getNodes, repeat } from "./api.js";
-import { choose, chosen, chosenChannel, followChoices } from "./choices.js";
+import { isoOf } from "./calendar.js";
+import { addressOf, choose, chosen, chosenChannel, followChoices } from "./choices.js";
 import { button, byId, element, setChildren, setText } from "./dom.js";
 import { showFleet } from "./fleet.js";
 import { dayAndTime } from "./format.js";
@@ -12,7 +13,7 @@ let streams = null; // Of the chosen node, once its status has come.
 let planes = new Map(); // Of those streams whose channel the monitor selects. Of the others, the page does.
 let stage = null;
 let shownBefore = null; // The chosen stream, if it has been on show.
-let lostPause = ""; // The time of a paused picture that an address named, and this page does not have.
+let lostPauseS = null; // The time of a paused picture that an address named, and this page does not have.
 
 const isPaused = () => Boolean(stage?.frozen);
 
@@ -51,7 +52,8 @@ function showStreams() {
   setText(byId("notice"), [
     isPaused() && `Paused at ${dayAndTime(Number(chosen.paused))}.`,
     isPaused() && isStale && streams?.has(chosen.stream) && "This is still the earlier channel, until you resume.",
-    lostPause && `That address is of a picture paused at ${lostPause}, which is not kept. This is live.`,
+    lostPauseS && `That address is of a picture paused at ${dayAndTime(lostPauseS)}, which is not kept. This is live.`,
+    lostPauseS && !byId("history").hidden && "The history may have it.",
     absence(),
   ].filter(Boolean).join(" "));
 }
@@ -64,12 +66,15 @@ function followChange(before) {
   }
   if (!chosen.paused) stage?.resume();
   if (chosen.paused && String(stage?.frozen?.atS) !== chosen.paused) {
-    const time = dayAndTime(Number(chosen.paused));
+    const timeS = Number(chosen.paused);
     choose({ paused: "" });
-    lostPause = time;
+    lostPauseS = Math.abs(timeS) < 1e11 ? timeS : null;
   } else {
-    lostPause = "";
+    lostPauseS = null;
   }
+  const pausedS = lostPauseS ?? stage?.frozen?.atS;
+  byId("history").href = `history.html${pausedS ? addressOf({ stream: chosen.stream, span: "minute", at: isoOf(pausedS - 1) }) : ""}`;
+  byId("axis").value = chosen.axis === "linear" ? "linear" : "log";
   showStreams();
 }
 
@@ -78,6 +83,7 @@ async function followNodes() {
   const answer = await getNodes(asked).catch(showOffline);
   if (!answer) return 1000;
   const { nodes, unheard, status } = answer;
+  byId("history").hidden = !answer.has_history;
   if (!asked && nodes.length > 0) choose({ node: nodes[0].name });
   if (asked !== chosen.node) return 0;
 

@@ -17,6 +17,12 @@ export class Plot {
     this.canvas.addEventListener("pointerdown", follow);
     // A finger leaves as soon as it lifts, and hides the readout until then.
     this.canvas.addEventListener("pointerleave", (event) => event.pointerType === "touch" || (this.pointer = null));
+    this.canvas.addEventListener("click", ({ offsetX, detail: clicks }) => {
+      const share = (offsetX - this.box?.left) / this.box?.width;
+      if (!this.across?.text || !(share >= 0 && share < 1)) return;
+      const detail = { time: this.across.value(share), isDouble: clicks === 2 };
+      this.root.dispatchEvent(new CustomEvent("pick", { bubbles: true, detail }));
+    });
   }
 
   /** Clears the canvas, and fits `box`, the area inside the axes, to it. */
@@ -98,15 +104,15 @@ export class Plot {
     this.text(unit, right + this.rightMargin - 1, top - 15, "right", ink.text);
   }
 
-  /** Hatches the gaps of a chart over time, however short, and marks where the input clipped. */
-  markTime({ gaps, columns }) {
+  /** Hatches the gaps of a chart over time, however short, and marks clipping, partial columns and chosen times. */
+  markTime({ gaps, columns, marks = [] }) {
     const { box, context } = this;
-    for (const [from, to, isUnseen] of gaps) {
-      const left = Math.max(box.left, Math.min(this.x(from), this.x(to) - 3));
+    for (const { from, to, words, isBlank } of gaps) {
+      const left = Math.max(box.left, Math.min(this.x(from), this.x(to) - (isBlank ? 0 : 3)));
       const width = this.x(to) - left;
-      if (isUnseen) {
+      if (isBlank) {
         this.fill(ink.well, left, box.top, width, box.height);
-        if (width > 76) this.text("not watched", left + width / 2, box.top + 14, "center");
+        if (width > 7 * words.length) this.text(words, left + width / 2, box.top + 14, "center");
         continue;
       }
       context.save();
@@ -121,11 +127,14 @@ export class Plot {
       }
       Object.assign(context, { strokeStyle: ink.hatch, lineWidth: 1 }).stroke();
       context.restore();
-      if (width > 56) this.text("no audio", left + width / 2, box.top + 14, "center", ink.text);
+      if (width > 56) this.text(words, left + width / 2, box.top + 14, "center", ink.text);
     }
-    for (const { startS, endS } of columns.filter((column) => column.clipped)) {
-      this.fill(ink.bad, this.x(startS), box.top, Math.max(2, this.x(endS) - this.x(startS)), 4);
+    for (const { startS, endS, clipped, isPartial } of columns) {
+      const [left, width] = [this.x(startS), Math.max(2, this.x(endS) - this.x(startS))];
+      if (clipped) this.fill(ink.bad, left, box.top, width, 4);
+      if (isPartial) this.fill(ink.warn, left, box.bottom - 4, width, 4);
     }
+    for (const time of marks) this.fill(ink.mark, Math.round(this.x(time)), box.top, 1, box.height);
   }
 
   /** The rows within the pointer's reach, as [first, last], since a tone may be one pixel wide. Bands are wider. */

@@ -1,14 +1,15 @@
-// The newest column against frequency, as a curve or as bars, with the highest of the last seconds behind it.
+// The newest column against frequency, as a curve or as bars, over the highest of the last seconds or of a stored period.
 
 import { heatColour, ink } from "./colours.js";
+import { lately } from "./columns.js";
 import { highestRow } from "./layout.js";
 import { Plot } from "./plot.js";
 
 const holdS = 3;
 
-function heldValues({ columns, newest }) {
-  const held = newest.values.slice();
-  for (const { values } of columns.filter((column) => column.endS > newest.endS - holdS)) {
+function heldValues(moment) {
+  const held = moment.newest.values.slice();
+  for (const { values } of moment.isStored ? moment.columns : lately(moment, holdS)) {
     for (let row = 0; row < held.length; row++) if (values[row] > held[row]) held[row] = values[row];
   }
   return held;
@@ -22,7 +23,7 @@ export class Spectrum extends Plot {
 
   draw(moment, { isLinear }) {
     const { layout } = this;
-    const [axis, { values }, held] = [layout.rowAxis(isLinear), moment.newest, heldValues(moment)];
+    const [axis, { values }, held] = [layout.rowAxis(isLinear), moment.newest, (moment.held ??= heldValues(moment))];
     this.begin();
     this.chart(axis, moment.range, layout.unit, () =>
       layout.isBands ? this.paintBars(values, held) : this.paintCurves(values, held));

@@ -1,12 +1,12 @@
 // One stream on show: fetches its columns, and draws its view.
 
 import { getFrames, Refusal } from "./api.js";
-import { byId, element, setChildren, setText } from "./dom.js";
+import { byId, setText } from "./dom.js";
 import { EventLog, isOfEvents } from "./events.js";
 import { duration } from "./format.js";
-import { History } from "./history.js";
 import { Layout } from "./layout.js";
-import { makeView } from "./views.js";
+import { Recent } from "./recent.js";
+import { makeView, showMenu } from "./views.js";
 
 export function clearStage() {
   byId("panels").replaceChildren();
@@ -36,13 +36,13 @@ export class Stage {
   take({ view, after, layout, columns, message_s: messageS }) {
     this.cursor = { view, after };
     if (layout) {
-      // A restart or a reload that leaves the axes as they were leaves the history too.
+      // A restart or a reload that leaves the axes as they were leaves the columns too.
       const key = JSON.stringify({ ...layout.stream, revision: 0 });
-      const Kind = isOfEvents(layout.stream) ? EventLog : History;
-      if (key === this.key) this.history.reopen();
-      else Object.assign(this, { key, history: new Kind(new Layout(layout)) });
+      const Kind = isOfEvents(layout.stream) ? EventLog : Recent;
+      if (key === this.key) this.recent.reopen();
+      else Object.assign(this, { key, recent: new Kind(new Layout(layout)) });
     }
-    this.history.add(columns, messageS);
+    this.recent.add(columns, messageS);
   }
 
   /** Gives the picture's Unix time, if there is one to keep. */
@@ -58,20 +58,18 @@ export class Stage {
   }
 
   draw(choices) {
-    if (!this.frozen && this.history) {
-      if (this.layout !== this.history.layout) this.build();
-      this.moment = this.history.newest && this.history.moment();
+    if (!this.frozen && this.recent) {
+      if (this.layout !== this.recent.layout) this.build();
+      this.moment = this.recent.newest && this.recent.moment();
     }
     const { channel } = choices;
-    const lacksChannel = this.view && channel !== null && channel >= this.view.menu.length - 1;
+    const lacksChannel = this.view && !showMenu(this.view, channel);
     const moment = !lacksChannel && (this.frozen ?? this.moment);
     setText(byId("waiting"), moment ? "" : this.reasonToWait(lacksChannel && `channel number ${channel}`));
     byId("panels").classList.toggle("withheld", Boolean(lacksChannel));
     setText(byId("headline"), moment ? this.view.headline(moment, choices) : "");
     if (!this.view) return;
     byId("channel").hidden = this.view.menu.length <= 2 && !lacksChannel;
-    const place = lacksChannel ? -1 : (channel ?? -1) + 1;
-    if (byId("channel").selectedIndex !== place) byId("channel").selectedIndex = place;
     if (!moment) return;
     byId("stage").classList.toggle("stale", moment.isOverdue);
     for (const panel of this.view.panels) panel.draw(moment, choices);
@@ -84,11 +82,10 @@ export class Stage {
   }
 
   build() {
-    this.layout = this.history.layout;
+    this.layout = this.recent.layout;
     this.view = makeView(this.layout);
     byId("panels").replaceChildren(...this.view.panels.map((panel) => panel.root));
     setText(byId("about"), this.view.about);
-    setChildren(byId("channel"), this.view.menu, (name, at) => element("option", { value: at ? at - 1 : "" }, name));
     byId("axis").hidden = !this.view.hasAxisMenu;
   }
 }

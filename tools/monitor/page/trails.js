@@ -1,8 +1,7 @@
 // Each source's azimuth over time.
 
 import { angleAxis } from "./axes.js";
-import { clock } from "./format.js";
-import { absenceAt, columnAt } from "./history.js";
+import { absenceAt, columnAt } from "./columns.js";
 import { Plot } from "./plot.js";
 import { opacityOf, slotsOf, sourcesOf, sourceText } from "./sources.js";
 
@@ -23,7 +22,7 @@ export class Trails extends Plot {
       const time = moment.time.value(across);
       const column = columnAt(moment, time);
       const texts = column ? sourcesOf(column).map(sourceText) : [absenceAt(moment, time)];
-      return [...(texts.length > 0 ? texts : ["no source"]), clock(time)].join("\n");
+      return [...(texts.length > 0 ? texts : ["no source"]), moment.time.text(time)].join("\n");
     });
   }
 

@@ -3,8 +3,9 @@
 import { linearAxis } from "./axes.js";
 import { classesView, isOfClasses } from "./classes.js";
 import { ink, lineColour } from "./colours.js";
+import { lately, rangeFor } from "./columns.js";
 import { Compass } from "./compass.js";
-import { element } from "./dom.js";
+import { byId, element, setChildren } from "./dom.js";
 import { Envelope } from "./envelope.js";
 import { eventsView, isOfEvents } from "./events.js";
 import { brief, count, duration, fixed } from "./format.js";
@@ -40,7 +41,7 @@ const bestLane = (values, channel) => channel ?? highestRow(values, [0, values.l
 
 function rowsView(layout) {
   const { stream, axis, isFrequency } = layout;
-  const [Major, Minor] = layout.isBands ? [Spectrum, Heatmap] : [Heatmap, Spectrum];
+  const [Major, Minor] = layout.isBands && !layout.isStored ? [Spectrum, Heatmap] : [Heatmap, Spectrum];
   const bins = count(stream.frame_shape.at(-1), axis.values && isFrequency ? "band" : "bin");
   return {
     panels: [new Major(layout), new Minor(layout, "minor")],
@@ -87,11 +88,21 @@ function sourcesView(layout) {
   };
 }
 
+/** A stored column of images has only their peak. */
+function peakPanel(layout) {
+  const lines = new Lines(layout, ["Peak"], null, "minor");
+  const draw = (moment) => {
+    const range = linearAxis(...rangeFor({ edges: [], isDecibels: true }, moment.columns));
+    lines.draw({ ...moment, range }, { channel: 0 });
+  };
+  return { root: lines.root, draw };
+}
+
 function imageView(layout) {
   const [rows, bins] = layout.stream.frame_shape;
   const [across, up] = [layout.edges[1], layout.yEdges[1]];
   return {
-    panels: [new Picture(layout)],
+    panels: [new Picture(layout), ...(layout.isStored ? [peakPanel(layout)] : [])],
     menu: ["The whole plane"],
     about: `${bins} × ${rows} points${across * up > 1 ? `, the highest of each ${across} × ${up}` : ""}`,
     headline: ({ newest: { peak, low, high } }) =>
@@ -128,9 +139,9 @@ function lanesView(layout) {
 function scoresView(layout) {
   const names = placeNames(layout.stream, 1);
   // A match lasts a frame or two, which is too short to read.
-  const recent = ({ columns, newest }) => {
-    const kept = columns.filter((column) => column.endS > newest.endS - 2);
-    return names.map((_, at) => Math.max(newest.values[at], ...kept.map((column) => column.values[at])));
+  const recent = (moment) => {
+    const kept = lately(moment, 2);
+    return names.map((_, at) => Math.max(...kept.map((column) => column.values[at])));
   };
   const meters = (moment) => recent(moment).map((score, at) => ({
     name: names[at], colour: lineColour(at), share: score, text: fixed(score, 2),
@@ -138,7 +149,7 @@ function scoresView(layout) {
   return {
     panels: [meterPanel(meters), new Lines(layout, names, linearAxis(-0.2, 1.02))],
     menu: ["All templates", ...names],
-    about: `the best scores of the last 2 s · ${count(names.length, "template")}`,
+    about: `${layout.isStored ? "" : "the best scores of the last 2 s · "}${count(names.length, "template")}`,
     headline: (moment, { channel }) => {
       const scores = recent(moment);
       return `${names[bestLane(scores, channel)]} scores ${fixed(scores[bestLane(scores, channel)], 2)}`;
@@ -149,8 +160,8 @@ function scoresView(layout) {
 function audioView(layout) {
   const beams = layout.stream.azimuths_deg?.map((degrees, at) => `Beam ${at}, ${brief(degrees)}°`);
   const names = beams ?? placeNames(layout.stream, 1);
-  const peaks = ({ columns, newest }) => {
-    const kept = [newest, ...columns.filter((column) => column.endS > newest.endS - 0.3)];
+  const peaks = (moment) => {
+    const kept = lately(moment, 0.3);
     const peakOf = (at) => Math.max(1e-10, ...kept.flatMap(({ values }) => [values[2 * at], values[2 * at + 1]]));
     return names.map((_, at) => 20 * Math.log10(peakOf(at)));
   };
@@ -188,4 +199,13 @@ export function makeView(layout) {
   const view = makerOf(layout)(layout);
   const pace = view.hasNoPace ? [] : [`a frame every ${duration(hop / rateHz)}${align ? ", on the clock" : ""}`];
   return { ...view, about: [type, view.about, ...pace].join(" · ") };
+}
+
+/** Fills the channel menu, and says whether it has the chosen one. */
+export function showMenu(view, channel) {
+  setChildren(byId("channel"), view.menu, (name, at) => element("option", { value: at ? at - 1 : "" }, name));
+  const place = (channel ?? -1) + 1;
+  const isListed = channel === null || place < view.menu.length;
+  if (byId("channel").selectedIndex !== (isListed ? place : -1)) byId("channel").selectedIndex = isListed ? place : -1;
+  return isListed;
 }
