@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 import soundfile
 from conftest import ROOT, blocks_of
+from monitor_rig import Monitor
 from store_rig import eventually, guano_of, seconds_of, table
 
 
@@ -19,14 +20,14 @@ def follow(spectrad, guide, *commands):
     ]
     chosen = [words[1:] for words in lines if words[:1] == ["spectrad"] and words[1] in commands]
     assert chosen
+    own_paths = {"/var/lib/spectrad": "store", "/etc/spectrad/spectrad.yaml": "config.yaml"}
     for words in chosen:
-        spectrad(
-            *(
-                {"/var/lib/spectrad": "store", "/etc/spectrad/spectrad.yaml": "config.yaml"}.get(word, word)
-                for word in words
-            ),
-            timeout=300,
-        )
+        command, *arguments = (own_paths.get(word, word) for word in words)
+        if command == "monitor":
+            monitor = Monitor(spectrad, f"ipc://{spectrad.directory}/nobody", *arguments)
+            assert b'"has_events":true' in monitor.get("/api/store/streams").body
+        else:
+            spectrad(command, *arguments, timeout=300)
 
 
 def play(spectrad, endpoint, example, name, *settings):
@@ -59,7 +60,7 @@ def test_the_noise_monitor_gives_quarter_hours_lden_and_an_alert_with_a_clip(spe
     spectrad(
         "analyze", *sorted(spectrad.directory.glob("2025*")), "--store", "store", "--config", "config.yaml", timeout=300
     )
-    follow(spectrad, "noise-monitor.md", "check", "export")
+    follow(spectrad, "noise-monitor.md", "check", "export", "monitor")
     survey, thirds, lden = (
         table((spectrad.directory / f"{name}.csv").read_text())[0] for name in ["survey", "thirds", "lden"]
     )
@@ -86,7 +87,7 @@ def test_the_wildlife_station_gives_clips_at_night_and_a_raven_table(spectrad, e
         f"card/{name}",
         "streams.passes.active={from: '00:00', to: '00:00'}",
     )
-    follow(spectrad, "wildlife-station.md", "check", "analyze", "export")
+    follow(spectrad, "wildlife-station.md", "check", "analyze", "export", "monitor")
     for name, folder in [("passes.txt", "store"), ("card.txt", "survey")]:
         (row,) = table((spectrad.directory / name).read_text(), delimiter="\t")
         assert float(row["End Time (s)"]) - float(row["Begin Time (s)"]) == pytest.approx(
