@@ -17,8 +17,8 @@ struct Arrays {
     std::string folder;
 
     template <typename T>
-    std::vector<T> load(const std::string& name, std::int64_t count) const {
-        std::vector<T> values(count);
+    std::vector<T> load(const std::string& name, std::int64_t size) const {
+        std::vector<T> values(size);
         if (folder.empty()) {
             std::generate(values.begin(), values.end(), [state = std::uint64_t{1}]() mutable {
                 state = state * 6364136223846793005U + 1;
@@ -27,8 +27,8 @@ struct Arrays {
             return values;
         }
         std::ifstream file{folder + "/" + name, std::ios::binary};
-        if (!file.read(reinterpret_cast<char*>(values.data()), sizeof(T) * count)) {
-            throw std::runtime_error("cannot read " + std::to_string(count) + " values of " + folder + "/" + name);
+        if (!file.read(reinterpret_cast<char*>(values.data()), sizeof(T) * size)) {
+            throw std::runtime_error("cannot read " + std::to_string(size) + " values of " + folder + "/" + name);
         }
         return values;
     }

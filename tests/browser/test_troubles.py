@@ -3,7 +3,6 @@
 import re
 
 import numpy as np
-import pytest
 
 from tests.browser.conftest import HEATMAP
 from tests.commands.monitor_rig import Monitor, eventually

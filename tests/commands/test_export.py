@@ -122,9 +122,9 @@ def test_a_range_is_half_open_and_arrays_are_the_tables_values(spectrad, monkeyp
         np.diff(wave.times_ns), 125000, atol=1
     )
     assert np.array_equal(column(export(spectrad, "wave"), "value").astype(np.float32), wave.values.ravel())
-    exported = column(export(spectrad, "wave", "--from", "2025-06-01T10:00:05.1Z", "--to", "2025-06-01T10:00:05.2Z"), "value")
+    exported = export(spectrad, "wave", "--from", "2025-06-01T10:00:05.1Z", "--to", "2025-06-01T10:00:05.2Z")
     assert np.array_equal(cut.values, wave.values[12800:13600])
-    assert np.array_equal(exported.astype(np.float32), cut.values.ravel())
+    assert np.array_equal(column(exported, "value").astype(np.float32), cut.values.ravel())
 
 
 def test_a_raven_table_finds_each_event_in_its_recording_or_its_clip(spectrad, endpoint):

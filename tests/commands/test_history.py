@@ -78,7 +78,8 @@ def test_a_column_combines_its_frames_as_each_value_asks(spectrad, monitor):
 
 
 def assert_summaries_hold_the_frames(spectrad):
-    for description, seconds in sql(spectrad, "SELECT description, sum(coverage * length_ns) FROM frame_rows GROUP BY 1"):
+    heard = "SELECT description, sum(coverage * length_ns) FROM frame_rows GROUP BY 1"
+    for description, seconds in sql(spectrad, heard):
         query = "SELECT sum(heard_ns) FROM summary_rows WHERE description = ? GROUP BY grain_ns"
         for (summed,) in sql(spectrad, query, description):
             assert summed == pytest.approx(seconds, rel=1e-6)

@@ -336,7 +336,8 @@ def test_a_reload_to_an_input_without_a_pace_waits_for_the_disk(spectrad, endpoi
     def config(source):
         return (
             f"input: {{signal: noise, rate_hz: 1000, channels: 1, {source}}}\ncompute: {{batch_ms: 200}}\n"
-            f"streams: {{level: {{interval_ms: 1}}}}\nstore: {{path: store, streams: [level]}}\npublish: {{bind: '{endpoint}'}}"
+            f"streams: {{level: {{interval_ms: 1}}}}\nstore: {{path: store, streams: [level]}}\n"
+            f"publish: {{bind: '{endpoint}'}}"
         )
 
     daemon = spectrad.daemon(config("pace: true"))
