@@ -117,10 +117,11 @@ FileDescriptor open_clip(const std::string& folder, const std::string& clip) {
     if (!lies_among_clips(clip)) return FileDescriptor{};
     FileDescriptor file{open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)};
     std::istringstream names{clip};
-    for (std::string name; std::getline(names, name, '/');)
+    for (std::string name; file.get() >= 0 && std::getline(names, name, '/');)
         file = FileDescriptor{openat(file.get(), name.c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC)};
     struct stat status{};
-    return fstat(file.get(), &status) == 0 && S_ISREG(status.st_mode) ? std::move(file) : FileDescriptor{};
+    return file.get() >= 0 && fstat(file.get(), &status) == 0 && S_ISREG(status.st_mode) ? std::move(file)
+                                                                                         : FileDescriptor{};
 }
 
 bool remove_clip(const std::string& folder, const std::string& clip) {

@@ -2,6 +2,8 @@
 
 import json
 import re
+import sqlite3
+from contextlib import closing
 from urllib.parse import urlsplit
 
 import numpy as np
@@ -50,7 +52,7 @@ def test_a_month_a_day_an_hour_and_a_moments_address(spectrad, endpoint, page, s
     page.touch(HEATMAP, x_of(page, 1.05 / 23), 80)
     eventually(lambda: re.match(r"30 Mar 01:0\d:\d\d to 01:0\d:\d\d: Peak", page.text("#headline")))
     page.find('#spans button[value="hour"]').click()
-    page.await_text("#period", "01:00 to 03:00")
+    page.await_text("#period", "01:00 CET to 03:00 CEST")
     page.choose("#channel", 1)
     page.await_text("#headline", "Peak 300 Hz")
     address, headline = page.driver.current_url, page.text("#headline")
@@ -74,7 +76,17 @@ def test_a_month_a_day_an_hour_and_a_moments_address(spectrad, endpoint, page, s
     page.await_text("#notice", "At 30 Mar 01:40:00: nothing stored.")
     page.keep_picture(f"history-quarters-{size[0]}")
     page.open(f"{monitor.url}history.html#stream=%3Cb%3Egone&span=year&at=never", *size)
-    page.await_text("#notice", "The store has no stream <b>gone.")
+    page.await_text("#notice", "never is no time. Write it as 2025-03-30T07:15:00Z. The store has no stream <b>gone.")
+
+    # A short recording keeps its own times, and the time after it is not the next one's.
+    open_history(page, monitor, size, "stream=meter&span=month&at=2025-03-12T13:10:00+01:00")
+    page.await_text("#headline", "12 Mar 13:00:00 to 13:01:40: ")
+    open_history(page, monitor, size, "stream=meter&span=month&at=2025-03-12T12:30:30Z")
+    page.await_text("#notice", "At 12 Mar 13:30:30: nothing stored.")
+    monitor.process.kill()
+    page.show("spectrum")
+    page.await_text("#alert", "cannot be reached")
+    assert page.text("#headline") == page.text("#csv") == ""
 
 
 def test_events_are_filtered_and_each_has_its_spectrogram(spectrad, endpoint, page, size):
@@ -98,7 +110,7 @@ def test_events_are_filtered_and_each_has_its_spectrogram(spectrad, endpoint, pa
     page.await_text("#events li", "30 Mar 01:12:")
     assert len(download(page, monitor, "#csv")) == 1 + 3
     page.find("#events a").click()
-    page.await_text("#period", "01:12 to 01:13")
+    page.await_text("#period", "01:12 CET to 01:13 CET")
     page.await_text("#headline", "1 event")
 
     page.show("plain")
@@ -108,6 +120,12 @@ def test_events_are_filtered_and_each_has_its_spectrogram(spectrad, endpoint, pa
     eventually(lambda: page.run("return document.querySelector('audio')?.currentTime > 0"))
     assert page.run("return document.querySelector('audio').duration") == pytest.approx(4, abs=0.3) and fits(page)
     page.keep_picture(f"history-clip-{size[0]}")
+    page.show("meter")
+    eventually(lambda: page.run("return document.querySelector('audio') === null"))
+    page.show("loud")
+    page.await_text("#about", "28.3 min of audio")
+    page.find("#earlier").click()
+    page.await_text("#notice", "No audio of this day was analysed")
 
 
 def test_it_follows_a_daemon_through_a_hidden_tab_and_an_unplugged_card(spectrad, endpoint, card, page, size):
@@ -169,6 +187,8 @@ def test_every_type_has_a_history(spectrad, endpoint, page, size):
             page.keep_picture(f"history-{stream}-{span}-{size[0]}")
     open_history(page, monitor, size, "stream=camera&span=minute&at=2025-03-30T12:00:21.5Z")
     eventually(lambda: re.match(r"30 Mar 14:00:2\d.*x −0.2 m, y 0.1 m", page.text("#headline")))
+    open_history(page, monitor, size, "stream=camera&span=minute&at=2025-03-30T12:00:20.15Z")
+    page.await_text("#headline", "everywhere")  # The scene begins in silence.
     open_history(page, monitor, size, "stream=found")
     page.await_text("#headline", "2 events")
     page.find("#label option:last-child").click()
@@ -184,3 +204,19 @@ def test_other_settings_are_named(spectrad, endpoint, page):
     assert "65 bins" in page.text("#about")
     page.touch(HEATMAP, x_of(page, 0.04), 80)
     page.await_text("#about", "129 bins")
+
+
+def test_a_moment_names_its_own_best_class(spectrad, endpoint, page):
+    """A spectrum's bins stand in for a model's classes. At another time, all score higher."""
+    fill(spectrad, {"20250330_100000Z": (40, 250)})
+    noise = spectrad.recording(np.random.default_rng(1).uniform(-1, 1, (8000, 2)), 4000, "20250330_103000Z.wav")
+    spectrad("analyze", noise, "--store", "store", "--config", "config.yaml")
+    with closing(sqlite3.connect(spectrad.directory / "store/spectrad.db")) as database, database:
+        ((key, text),) = database.execute("SELECT id, json FROM descriptions WHERE json LIKE '%bin_hz%'")
+        stream = json.loads(text)
+        stream["axes"][1] = {"name": "class", "labels": [f"c{at}" for at in range(129)]}
+        database.execute("UPDATE descriptions SET json = ? WHERE id = ?", (json.dumps(stream), key))
+    address = "stream=spectrum&span=hour&at=2025-03-30T10:00:20Z"
+    open_history(page, Monitor(spectrad, endpoint, "--store", "store"), (1280, 720), address)
+    name, score = re.search(r": (\w+) scores −(.*)", eventually(lambda: page.text("#headline"))).groups()
+    assert (name, float(score)) == ("c16", pytest.approx(40, abs=0.3))  # The noise is 20 dB below the tone.

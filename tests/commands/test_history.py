@@ -73,8 +73,22 @@ def test_a_column_combines_its_frames_as_each_value_asks(spectrad, monitor):
     header, drawn = columns_of(ask(monitor, "frames", MINUTE, stream="quarter"))  # It lasts through the minute.
     assert drawn[0] == pytest.approx(quarter[0][1], abs=DB) and header["columns"][0]["partial"]
     header, _ = columns_of(ask(monitor, "frames", DAY, stream="meter"))
-    minutes = (np.array(header["holes"])[:, :2] - seconds_of(DAY[0])) / 60
+    minutes = (np.array(header["holes"]) - seconds_of(DAY[0])) / 60
     assert minutes == pytest.approx(np.array([[0, 50], [75, 659.5], [662 + 5 / 6, 23 * 60]]))
+    heard = json.loads(ask(monitor, "events", DAY, stream="loud"))["heard_s"]
+    assert {at: each for at, each in enumerate(heard) if each} == {
+        **dict.fromkeys([*range(50, 75), 660, 661], 60), 659: 30, 662: 50
+    }
+
+
+def test_neighbouring_periods_share_out_the_frames_and_draw_a_long_one_in_both(spectrad, monitor):
+    slow = SURVEY.replace("interval_ms: 900000, align: clock", "interval_ms: 60000")
+    fill(spectrad, {"20250331_180540Z": (900, 300)}, slow)
+    midnights = [f"2025-{month:02}-01T00:00+05:45" for month in [3, 4, 5]]
+    wholes = [columns_of(ask(monitor, "frames", midnights[at:], stream="meter"))[0]["columns"][-1:] for at in [0, 1]]
+    assert sum(column["heard_s"] for whole in wholes for column in whole) == pytest.approx(900)
+    header, drawn = columns_of(ask(monitor, "frames", ("2025-03-31T18:07Z", "2025-03-31T18:08Z"), stream="quarter"))
+    assert header["holes"] == [] and drawn == pytest.approx(frames_of(spectrad, "quarter")[0][[1, 2, 1]], abs=DB)
 
 
 def assert_summaries_hold_the_frames(spectrad):
@@ -123,9 +137,14 @@ def test_frames_with_other_axes_are_shown_apart(spectrad, monitor):
     for minute, keys in [(0, "256, hop: 400"), (10, "128, hop: 400"), (20, "256, hop: 4000")]:
         fill(spectrad, {f"20250330_00{minute:02}00Z": (60, 300)}, SURVEY.replace("256, hop: 400", keys))
     header, drawn = columns_of(ask(monitor, "frames", HOUR, stream="spectrum"))
-    assert drawn.shape == (12 + 12 + 1, 129) and [is_other for _, _, is_other in header["holes"]] == [True, False]
-    header, drawn = columns_of(ask(monitor, "frames", HOUR, stream="spectrum", at="2025-03-30T00:10:30Z"))
-    assert drawn.shape == (12 + 1, 65) and [is_other for _, _, is_other in header["holes"]] == [True, True]
+    assert drawn.shape == (12 + 12 + 1, 129)
+    others = np.array(header["others"]) - seconds_of("2025-03-30T00:00+00:00")
+    assert others == pytest.approx(np.array([[600, 660]]), abs=0.1)
+    other = {"stream": "spectrum", "at": "2025-03-30T00:10:30Z"}
+    header, drawn = columns_of(ask(monitor, "frames", HOUR, **other))
+    assert drawn.shape == (12 + 1, 65) and len(header["others"]) == 2
+    rows = table(ask(monitor, "csv", HOUR, rows="all", **other).decode())
+    assert (len(rows), len(rows[0])) == (2 * 600, 5 + 65)
 
 
 def test_the_csv_has_the_columns_or_every_frame_and_events_can_be_filtered(spectrad, monitor):
@@ -180,6 +199,8 @@ def test_audio_is_served_only_with_clips_and_never_from_outside_the_store(spectr
     envelope = table(ask(monitor, "csv", second, stream="audio").decode())
     samples = soundfile.read(spectrad.directory / "20250329_235000Z.wav")[0][:, 0]
     assert [float(row["lowest"]) for row in envelope] == pytest.approx(samples[:RATE_HZ].reshape(50, -1).min(1))
+    instant = ("2025-03-29T23:50:00.00025Z", "2025-03-29T23:50:00.0005Z")
+    assert table(ask(monitor, "csv", instant, stream="audio").decode()) == envelope[:1]
     _, drawn = columns_of(ask(monitor, "frames", MONTH, stream="audio"))
     assert drawn[-1] == pytest.approx([-samples.min(), samples.max()])
 

@@ -19,7 +19,7 @@ inline const char* const audio_refusal = "Audio may hold speech, so it is served
 /// A period's columns, and after them the whole of it as one more.
 Response draw_frames(storage::Reader& store, const Request& request);
 
-/// A page of a period's events that pass a filter, and how many pass in each column.
+/// A page of a period's events that pass a filter, how many pass in each column, and how much of that was heard.
 Response list_events(storage::Reader& store, const Request& request);
 
 /// The spectrogram of an event's clip, and its file.

@@ -29,7 +29,7 @@ void write_columns(Period& period, bool is_highest, TextOutput& out) {
     FrameCsv rows{table};
     const bool is_envelope = period.layout().description.look == Description::Look::waveform;
     std::vector<float> envelope;
-    period.read([&](const storage::Summary::Part& part) {
+    period.read([&](const storage::Summary::Part& part, bool /*is_inside*/) {
         envelope.clear();
         for (std::size_t channel = 0; is_envelope && channel < table.channels.size(); ++channel)
             envelope.insert(envelope.end(), {part.combined[channel], part.highest[channel]});
@@ -51,8 +51,8 @@ void write_passing(storage::Reader& store, const Period& period, const EventFilt
     write_events(feed, out);
 }
 
-void write_stored(storage::Reader& store, const Period& period, const std::vector<const storage::Layout*>& layouts,
-                  TextOutput& out) {
+void write_stored(storage::Reader& store, const Period& period, TextOutput& out) {
+    const std::vector<const storage::Layout*>& layouts = period.alike_layouts();
     const auto play = [&](const FrameFeed::Take& take) {
         store.read_frames(
             period.stream(), period.span(),
@@ -66,24 +66,21 @@ void write_stored(storage::Reader& store, const Period& period, const std::vecto
 Response send_csv(const std::shared_ptr<storage::Reader>& store, const Request& request, bool serves_audio) {
     const auto period = std::make_shared<Period>(*store, request);
     const EventFilter filter{request};
-    std::vector<const storage::Layout*> layouts;
-    if (request.text("rows") == "all") layouts = store->layouts(period->stream(), period->span());
-    const auto holds_audio = [](const storage::Layout* layout) { return is_audible(layout->description); };
+    const bool has_all_rows = request.text("rows") == "all";
+    const bool is_highest = request.text("values") == "highest";
+    const Description& stream = period->layout().description;
     // A complex column may be a single frame.
-    if (!serves_audio &&
-        (period->layout().description.is_complex || std::any_of(layouts.begin(), layouts.end(), holds_audio)))
-        return {403, audio_refusal};
+    if (!serves_audio && (has_all_rows ? is_audible(stream) : stream.is_complex)) return {403, audio_refusal};
 
     Response response{200, "", "text/csv; charset=utf-8"};
-    response.stream = [store, period, filter, layouts,
-                       is_highest = request.text("values") == "highest"](const Response::Send& send) {
+    response.stream = [store, period, filter, has_all_rows, is_highest](const Response::Send& send) {
         TextOutput out{send};
         if (period->layout().description.has_events) {
             write_passing(*store, *period, filter, out);
-        } else if (layouts.empty()) {
-            write_columns(*period, is_highest, out);
+        } else if (has_all_rows) {
+            write_stored(*store, *period, out);
         } else {
-            write_stored(*store, *period, layouts, out);
+            write_columns(*period, is_highest, out);
         }
         out.finish();
     };

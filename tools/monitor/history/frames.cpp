@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <utility>
 
 #include "daemon/common/errors.hpp"
 #include "tools/monitor/encoding.hpp"
@@ -21,25 +22,28 @@ public:
           whole_(stream_),
           drawn_until_ns_(period.span().start_ns) {}
 
-    void add(storage::Summary::Part part) {
-        whole_.add(part);
-        // A hole that is too short to draw counts against the column after it.
-        const bool follows_hole = note_hole_before(part.time.start_ns);
-        if (!follows_hole && !ends_ns_.empty()) part.time.start_ns = std::min(part.time.start_ns, drawn_until_ns_);
+    void add(const storage::Summary::Part& part, bool is_inside) {
+        // The whole is of what lies inside, unless nothing does.
+        if (is_inside && !std::exchange(has_inside_, true)) whole_.clear();
+        if (is_inside == has_inside_) whole_.add(part);
         Column column = column_of(part);
-        column.follows_gap = follows_hole;
+        column.follows_gap = note_hole_before(part.time.start_ns);
         if (stream_.look == Description::Look::image)
             column.values = {*std::max_element(column.values.begin(), column.values.end())};
-        const double lost_ns = static_cast<double>(part.time.end_ns - part.time.start_ns) - part.heard_ns;
+        // A hole that is too short to draw counts against the column after it.
+        const bool is_joined = !column.follows_gap && !times_.empty();
+        const std::int64_t start_ns = is_joined ? std::min(part.time.start_ns, drawn_until_ns_) : part.time.start_ns;
+        const double lost_ns = static_cast<double>(part.time.end_ns - start_ns) - part.heard_ns;
         Json& entry = answer_.add(column);
         entry["heard_s"] = part.heard_ns / ns_per_s;
         entry["partial"] = lost_ns > jitter_ns + part.heard_ns / 1000;
-        ends_ns_.push_back(drawn_until_ns_ = std::max(drawn_until_ns_, part.time.end_ns));
+        drawn_until_ns_ = std::max(drawn_until_ns_, part.time.end_ns);
+        times_.push_back({start_ns, drawn_until_ns_});
     }
 
     std::string finish() {
         note_hole_before(period_.span().end_ns);
-        Json gaps = period_.describe_gaps([this](TimeSpan gap) { mark_if_short(gap); });
+        Json gaps = period_.describe_gaps([this](const storage::GapRow& gap) { mark_if_short(gap.time); });
         if (!whole_.is_empty()) {
             const storage::Summary::Part all = whole_.result();
             answer_.add(column_of(all))["heard_s"] = all.heard_ns / ns_per_s;
@@ -51,6 +55,7 @@ public:
                                {"step_s", to_seconds(period_.step_ns())},
                                {"ways", std::move(ways)},
                                {"holes", std::move(holes_)},
+                               {"others", std::move(others_)},
                                {"gaps", std::move(gaps)}});
         return answer_.text();
     }
@@ -68,16 +73,19 @@ private:
 
     bool note_hole_before(std::int64_t end_ns) {
         if (end_ns - drawn_until_ns_ < std::max(period_.step_ns(), jitter_ns)) return false;
-        holes_.push_back(
-            {to_seconds(drawn_until_ns_), to_seconds(end_ns), period_.has_other_frames({drawn_until_ns_, end_ns})});
+        holes_.push_back({to_seconds(drawn_until_ns_), to_seconds(end_ns)});
+        if (const auto other = period_.other_frames({drawn_until_ns_, end_ns}))
+            others_.push_back({to_seconds(other->start_ns), to_seconds(other->end_ns)});
         return true;
     }
 
-    /// However little was lost, and the page hatches a longer gap.
+    /// However little was lost. The page hatches a longer gap.
     void mark_if_short(TimeSpan gap) {
-        const auto column = std::lower_bound(ends_ns_.begin(), ends_ns_.end(), gap.start_ns);
-        if (gap.end_ns - gap.start_ns >= period_.step_ns() || column == ends_ns_.end()) return;
-        answer_.header["columns"][column - ends_ns_.begin()]["partial"] = true;
+        const auto column = std::partition_point(times_.begin(), times_.end(),
+                                                 [&](TimeSpan time) { return time.end_ns + jitter_ns < gap.start_ns; });
+        if (gap.end_ns - gap.start_ns >= period_.step_ns() || column == times_.end()) return;
+        if (column->start_ns <= gap.end_ns + jitter_ns)
+            answer_.header["columns"][column - times_.begin()]["partial"] = true;
     }
 
     Period& period_;
@@ -86,8 +94,10 @@ private:
     Thinner thinner_;
     storage::Summary whole_;
     std::int64_t drawn_until_ns_;
-    std::vector<std::int64_t> ends_ns_;  ///< Of each column.
-    Json holes_ = Json::array();         ///< The start and end of each, and whether it has frames of another layout.
+    bool has_inside_ = false;
+    std::vector<TimeSpan> times_;  ///< Of each column.
+    Json holes_ = Json::array();
+    Json others_ = Json::array();  ///< Where those have frames of another layout.
     EncodedColumns answer_;
 };
 
@@ -98,7 +108,7 @@ Response draw_frames(storage::Reader& store, const Request& request) {
     const Description& stream = period.layout().description;
     if (stream.has_events) throw InputError(period.stream() + " held events at that time, and no frames.");
     Drawing drawing{period, request.whole_number("channel"), request.text("values") == "highest"};
-    period.read([&](const storage::Summary::Part& part) { drawing.add(part); });
+    period.read([&](const storage::Summary::Part& part, bool is_inside) { drawing.add(part, is_inside); });
     return {200, drawing.finish(), "application/octet-stream"};
 }
 

@@ -23,6 +23,7 @@ Response list_streams(storage::Reader& store, bool serves_audio) {
                            {"is_audible", is_audible(latest)},
                            {"has_frequencies", latest.axes.back().name == "frequency"},
                            {"frame_s", latest.frame_s},
+                           {"channels", stream.latest->table.channels},
                            {"end_s", stream.frames > 0 ? Json(to_seconds(stream.time.end_ns)) : Json()}});
     }
     return {200, to_text({{"streams", streams}, {"serves_audio", serves_audio}}), "application/json"};

@@ -4,7 +4,9 @@
 export class Refusal extends Error {}
 
 /** It did not answer. */
-export class Silence extends Error {}
+export class Silence extends Error {
+  mayPass = true;
+}
 
 const storeTimeoutMs = 120000; // A disk may be slow.
 
@@ -17,7 +19,7 @@ function urlOf(path, query) {
 async function get(path, query, form, timeoutMs = 10000) {
   try {
     const response = await fetch(urlOf(path, query), { signal: AbortSignal.timeout(timeoutMs) });
-    if (!response.ok) throw new Refusal(await response.text());
+    if (!response.ok) throw Object.assign(new Refusal(await response.text()), { mayPass: response.status === 503 });
     return await response[form]();
   } catch (error) {
     throw error instanceof Refusal ? error : new Silence("The monitor cannot be reached.");

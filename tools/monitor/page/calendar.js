@@ -13,8 +13,9 @@ const dateText = (time, parts) => dateOf(time).toLocaleDateString("en-GB", parts
 const dayText = (time) => dateText(time, { day: "numeric", month: "short" });
 const minuteText = (time) => timeOfDay(time).slice(0, 5);
 
-export const isoOf = (time) => dateOf(time).toISOString().replace(".000", "");
-export const timeOf = (iso) => Date.parse(iso) / 1000;
+export const isoOf = (time) => new Date(Math.round(time * 1000)).toISOString().replace(".000", "");
+/** An address turns the plus of an offset into a space. */
+export const timeOf = (iso = "") => Date.parse(iso.replace(/(:[\d.]+) (\d\d:?\d\d)$/, "$1+$2")) / 1000;
 /** As a field for a date and a time takes it. */
 export const fieldOf = (time) => isoOf(Math.floor(localOf(time))).slice(0, -1);
 
@@ -40,7 +41,12 @@ export function periodAt(time, span) {
 export function periodText([start, end], span) {
   if (span === "month") return dateText(start, { month: "long", year: "numeric" });
   const day = dateText(start, { weekday: "short", day: "numeric", month: "short", year: "numeric" });
-  return span === "day" ? day : `${day}, ${minuteText(start)} to ${minuteText(end)}`;
+  if (span === "day") return day;
+  // Where the clocks change, an hour may come twice.
+  const isNearChange = localOf(end + 3600) - localOf(start - 3600) !== end - start + 7200;
+  const zoneText = (time) => dateText(time, { timeZoneName: "short" }).split(" ").at(-1);
+  const text = (time) => (isNearChange ? `${minuteText(time)} ${zoneText(time)}` : minuteText(time));
+  return `${day}, ${text(start)} to ${text(end)}`;
 }
 
 export const momentText = (time) => `${dayText(time)} ${timeOfDay(time)}`;

@@ -46,7 +46,7 @@ export function classesView(layout) {
   /** The same moment with a lane for each class on show, and their best scores of the last 2 s. */
   const seen = (moment) => {
     if (last.moment === moment) return last;
-    places = placesFor([moment.newest, ...moment.columns], places);
+    places = placesFor([moment.newest, ...(moment.isStored ? [] : moment.columns)], places);
     const dense = (column) => ({ ...column, values: places.map((index) => scoreIn(column, index)) });
     const [newest, columns] = [dense(moment.newest), moment.columns.map(dense)];
     const recent = lately(moment, 2);

@@ -13,6 +13,7 @@ import { Layout } from "./layout.js";
 import { columnsOf, gapsOf } from "./stored_frames.js";
 
 const highestPlainRateHz = 96000; // A clip of a higher rate is played slowly, so that ultrasound can be heard.
+const retryMs = 2000;
 
 let queue = Promise.resolve(); // Spectrograms are fetched one at a time.
 
@@ -34,15 +35,16 @@ async function ofClip({ id }) {
 }
 
 /** From the quickest stored spectrum or bands that have frames of that time. */
-async function ofFrames({ streams }, { start_s: startS, end_s: endS }) {
+async function ofFrames({ streams }, { start_s: startS, end_s: endS, channel }) {
   for (const stream of streams.filter((each) => each.has_frequencies).sort((one, other) => one.frame_s - other.frame_s)) {
     const marginS = Math.max(1, (endS - startS) / 4, stream.frame_s);
     const period = [startS - marginS, endS + marginS];
     const query = { stream: stream.name, from: isoOf(period[0]), to: isoOf(period[1]), columns: 400, values: "highest" };
-    const answer = await getStoredColumns("frames", query);
+    const plane = stream.channels.indexOf(String(channel));
+    const answer = await getStoredColumns("frames", { ...query, channel: plane < 0 ? null : plane });
     const layout = new Layout(answer.layout);
     const [columns, whole] = columnsOf(layout, answer);
-    if (whole) return { layout, columns, gaps: gapsOf(answer), period, note: `No clip. This is ${stream.name}.` };
+    if (whole) return { layout, columns, gaps: gapsOf(answer, columns), period, note: `No clip. This is ${stream.name}.` };
   }
   return null;
 }
@@ -50,14 +52,19 @@ async function ofFrames({ streams }, { start_s: startS, end_s: endS }) {
 export class EventCard {
   constructor(store, stream, event) {
     const href = addressOf({ stream, span: "minute", at: isoOf(event.start_s) });
-    const peak = `${event.unit.startsWith("dB") ? fixed(event.peak) : brief(event.peak ?? NaN, 3)} ${event.unit === "1" ? "" : event.unit}`;
+    const number = event.unit.startsWith("dB") ? fixed(event.peak) : brief(event.peak ?? NaN, 3);
+    const peak = event.unit === "1" ? number : `${number} ${event.unit}`;
     this.note = element("small", {}, "Loading…");
     this.footer = element("div", { className: "controls" }, this.note);
     this.root = element("li", {},
-      element("div", {}, element("a", { href }, momentText(event.start_s)), element("strong", {}, peak.trim())),
+      element("div", {}, element("a", { href }, momentText(event.start_s)), element("strong", {}, peak)),
       element("div", {}, element("small", {}, `${duration(event.end_s - event.start_s)} · ${eventText(event)}`)),
       this.footer);
     if (event.clip && store.serves_audio) this.footer.prepend(element("button", { onclick: () => this.play(event) }, "Play"));
+    this.enqueue(store, event);
+  }
+
+  enqueue(store, event) {
     queue = queue.then(() => this.isDiscarded || this.load(store, event));
   }
 
@@ -74,6 +81,7 @@ export class EventCard {
       window.dispatchEvent(new Event("repaint"));
     } catch (error) {
       setText(this.note, error.message);
+      if (error.mayPass) setTimeout(() => this.enqueue(store, event), retryMs);
     }
   }
 

@@ -4,7 +4,7 @@ import { getStored, Refusal, repeat, Silence, storedUrl } from "./api.js";
 import { fieldOf, isoOf, periodAt, periodText, shift, spans, timeOf } from "./calendar.js";
 import { choose, chosen, followChoices } from "./choices.js";
 import { button, byId, element, setChildren, setText, setValue } from "./dom.js";
-import { fetchEvents } from "./stored_events.js";
+import { clearCards, fetchEvents } from "./stored_events.js";
 import { fetchFrames } from "./stored_frames.js";
 
 const filters = ["label", "least_peak", "least_s", "order"];
@@ -13,7 +13,7 @@ const retryMs = 2000;
 
 let store = { streams: [] };
 let panels = [];
-let paint = () => {};
+let shown = {};
 let isPainted = true;
 let dueMs = 0; // When to fetch next.
 
@@ -43,7 +43,7 @@ function showControls() {
 
 /** `view` has what each part of the page says, and a part that it has nothing for is hidden. */
 function show(view) {
-  for (const id of ["headline", "about", "notice"]) setText(byId(id), view[id] ?? "");
+  for (const id of ["period", "headline", "about", "notice"]) setText(byId(id), view[id] ?? "");
   for (const id of ["channel", "values", "axis", "filter", "gaps", "events", "pages", "csv", "all-csv"]) {
     byId(id).hidden = !view.parts?.includes(id);
   }
@@ -51,7 +51,8 @@ function show(view) {
     panels = view.panels ?? [];
     byId("panels").replaceChildren(...panels.map((panel) => panel.root));
   }
-  paint = view.paint ?? (() => {});
+  if (byId("events").hidden) clearCards();
+  shown = view;
   isPainted = false;
 }
 
@@ -76,9 +77,10 @@ async function fetchView() {
   const absence = chosen.stream ? `The store has no stream ${chosen.stream}.` : "The store holds nothing yet.";
   const view = stream ? await (stream.has_events ? fetchEvents : fetchFrames)(wish) : { notice: absence };
   if (asked !== chosen) return;
-  setText(byId("period"), periodText(period, span));
   offerCsv(query, span);
-  show(view);
+  const unread = [chosen.at, chosen.time].find((text) => text && !Number.isFinite(timeOf(text)));
+  const complaint = unread && `The address's ${unread} is no time. Write it as 2025-03-30T07:15:00Z.`;
+  show({ ...view, period: periodText(period, span), notice: [complaint, view.notice].filter(Boolean).join(" ") });
   byId("stage").setAttribute("aria-busy", false);
   // A period that is over does not change.
   const isOver = (chosen.at || chosen.time) && period[1] < stream?.end_s;
@@ -95,6 +97,7 @@ async function followStore() {
     if (!(error instanceof Refusal || error instanceof Silence)) throw error;
     setText(byId("alert"), `${error.message} This page keeps trying.`);
     byId("alert").hidden = false;
+    if (byId("stage").getAttribute("aria-busy") === "true") show({}); // What is on show is of an earlier choice.
     byId("content").hidden = store.streams.length === 0;
     dueMs = performance.now() + retryMs;
   }
@@ -105,7 +108,7 @@ async function draw() {
   await new Promise(requestAnimationFrame);
   if (!isPainted && !byId("content").hidden) {
     isPainted = true;
-    paint();
+    shown.paint?.();
   }
   return 0;
 }
@@ -117,9 +120,10 @@ byId("time").onchange = ({ target: { value } }) => value && moveTo({ at: isoOf(t
 byId("earlier").onclick = () => moveTo({ time: isoOf(Math.floor(shift(chosenTime(), chosenSpan(), -1))) });
 byId("later").onclick = () => moveTo({ time: isoOf(Math.floor(shift(chosenTime(), chosenSpan(), 1))) });
 byId("latest").onclick = () => moveTo({});
-byId("panels").addEventListener("pick", ({ detail: { time, isDouble } }) => {
+byId("panels").addEventListener("pick", ({ detail: { time: picked, reachS, isDouble } }) => {
+  const time = shown.snap?.(picked, reachS) ?? picked;
   const span = spans[Math.max(0, spans.indexOf(chosenSpan()) - isDouble)];
-  moveTo({ at: isoOf(span === "minute" ? Math.round(time * 100) / 100 : Math.floor(time)), span });
+  moveTo({ at: isoOf(span === "minute" ? time : Math.round(time)), span });
 });
 for (const kind of ["pointermove", "pointerdown", "pointerout", "resize", "repaint"]) {
   window.addEventListener(kind, () => (isPainted = false));

@@ -73,7 +73,8 @@ function followChange(before) {
     lostPauseS = null;
   }
   const pausedS = lostPauseS ?? stage?.frozen?.atS;
-  byId("history").href = `history.html${pausedS ? addressOf({ stream: chosen.stream, span: "minute", at: isoOf(pausedS - 1) }) : ""}`;
+  const moment = pausedS ? addressOf({ stream: chosen.stream, span: "minute", at: isoOf(pausedS - 1) }) : "";
+  byId("history").href = `history.html${moment}`;
   byId("axis").value = chosen.axis === "linear" ? "linear" : "log";
   showStreams();
 }

@@ -20,7 +20,8 @@ export class Plot {
     this.canvas.addEventListener("click", ({ offsetX, detail: clicks }) => {
       const share = (offsetX - this.box?.left) / this.box?.width;
       if (!this.across?.text || !(share >= 0 && share < 1)) return;
-      const detail = { time: this.across.value(share), isDouble: clicks === 2 };
+      const reachS = this.across.value(this.reach / this.box.width) - this.across.low;
+      const detail = { time: this.across.value(share), reachS, isDouble: clicks === 2 };
       this.root.dispatchEvent(new CustomEvent("pick", { bubbles: true, detail }));
     });
   }
@@ -127,7 +128,7 @@ export class Plot {
       }
       Object.assign(context, { strokeStyle: ink.hatch, lineWidth: 1 }).stroke();
       context.restore();
-      if (width > 56) this.text(words, left + width / 2, box.top + 14, "center", ink.text);
+      if (width > 7 * words.length) this.text(words, left + width / 2, box.top + 14, "center", ink.text);
     }
     for (const { startS, endS, clipped, isPartial } of columns) {
       const [left, width] = [this.x(startS), Math.max(2, this.x(endS) - this.x(startS))];

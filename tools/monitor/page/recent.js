@@ -67,7 +67,9 @@ export class Recent {
     const time = timeAxis(this.newest.endS + (isOverdue ? quietS : 0), this.spanS);
     const columns = this.columns.filter((column) => column.endS > time.low);
     const gaps = this.columns.flatMap((column, at) =>
-      column.gap && column.startS > time.low ? [gapOf(this.columns[at - 1]?.endS ?? time.low, column.startS, column.isUnseen)] : []);
+      column.gap && column.startS > time.low
+        ? [gapOf(this.columns[at - 1]?.endS ?? time.low, column.startS, column.isUnseen)]
+        : []);
     const blindS = (nowS() - this.answeredS > blindAfterS ? nowS() : this.blindUntilS) - this.arrivedS;
     const watchedFromS = this.newest.endS + Math.max(0, blindS);
     if (isOverdue && blindS > 0) gaps.push(gapOf(this.newest.endS, watchedFromS, true));

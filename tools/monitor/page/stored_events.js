@@ -10,7 +10,7 @@ import { byId, element, setChildren, setText, setValue } from "./dom.js";
 import { EventCard } from "./event_card.js";
 import { count, duration } from "./format.js";
 import { Plot } from "./plot.js";
-import { hatchedGaps, listGaps } from "./stored_gaps.js";
+import { hatchedGaps, lengthText, listGaps } from "./stored_gaps.js";
 
 const barsS = { minute: 1, hour: 60, day: 1800, month: 21600 };
 
@@ -20,16 +20,18 @@ class Counts extends Plot {
     const axis = linearAxis(0, 1.05 * most);
     this.begin();
     this.chart(moment.time, { ...axis, ticks: () => axis.ticks(4).filter(Number.isInteger) }, "events", () => {
-      this.markTime(moment);
+      this.markTime({ ...moment, columns: [] });
       for (const { startS, endS, events } of moment.columns) {
         const height = events > 0 ? Math.max(2, this.box.bottom - this.y(events)) : 0;
         this.fill(ink.accent, this.x(startS), this.box.bottom - height, Math.max(1, this.x(endS) - this.x(startS) - 1), height);
       }
+      this.markTime({ ...moment, gaps: [] });
     });
     this.explain((across) => {
       const time = moment.time.value(across);
       const bar = columnAt(moment, time);
-      return bar ? `${count(bar.events, "event")}\n${stretchText(bar.startS, bar.endS)}` : absenceAt(moment, time);
+      if (!bar) return absenceAt(moment, time);
+      return `${count(bar.events, "event")} in ${lengthText(bar.heardS)} of audio\n${stretchText(bar.startS, bar.endS)}`;
     });
   }
 }
@@ -37,14 +39,28 @@ class Counts extends Plot {
 const counts = new Counts("minor", 14);
 let cards = new Map(); // By event, so that a refresh leaves a clip playing.
 
-function barsOf({ counts: each, step_s: stepS }, [start], span) {
+function barsOf({ counts: each, heard_s: heardS, step_s: stepS }, [start], span) {
   const bars = [];
   each.forEach((events, at) => {
     const index = Math.floor(((at + 0.5) * stepS) / barsS[span]);
-    bars[index] ??= { startS: start + index * barsS[span], endS: start + (index + 1) * barsS[span], events: 0 };
-    bars[index].events += events;
+    const startS = start + index * barsS[span];
+    const bar = (bars[index] ??= { startS, endS: startS + barsS[span], events: 0, heardS: 0, lacksAudio: false });
+    bar.events += events;
+    bar.heardS += heardS[at];
+    bar.lacksAudio ||= heardS[at] < stepS;
+    bar.isPartial = bar.lacksAudio && bar.heardS > 0;
   });
   return bars;
+}
+
+/** The stretches of bars in which nothing was listening. */
+function holesOf(bars) {
+  const holes = [];
+  for (const { startS, endS } of bars.filter((bar) => bar.heardS === 0 && bar.events === 0)) {
+    if (holes.at(-1)?.to === startS) holes.at(-1).to = endS;
+    else holes.push({ from: startS, to: endS, isBlank: true, words: "nothing stored" });
+  }
+  return holes;
 }
 
 /** A choice stays in its menu, though no event of this period has it. */
@@ -62,6 +78,8 @@ function showPages({ page, pages }) {
   Object.assign(previous, { disabled: page <= 1, onclick: () => choose({ page: String(page - 1) }) });
   Object.assign(next, { disabled: page >= pages, onclick: () => choose({ page: String(page + 1) }) });
 }
+
+export const clearCards = () => showCards(null, "", []);
 
 function showCards(store, stream, events) {
   const earlier = cards;
@@ -86,13 +104,17 @@ export async function fetchEvents({ store, stream, query, period, span, atS }) {
   showPages(answer);
   showCards(store, stream.name, answer.events);
 
-  const gaps = hatchedGaps(answer.gaps, answer.step_s);
-  const moment = { isStored: true, time: calendarAxis(...period), columns: barsOf(answer, period, span), gaps, marks: [atS] };
+  const columns = barsOf(answer, period, span);
+  const gaps = [...holesOf(columns), ...hatchedGaps(answer.gaps, answer.step_s)];
+  const moment = { isStored: true, time: calendarAxis(...period), columns, gaps, marks: [atS] };
+  const heardS = answer.heard_s.reduce((sum, seconds) => sum + seconds);
   const all = `${answer.all.toLocaleString("en")} event${answer.all === 1 ? "" : "s"}`;
   const isMuted = !store.serves_audio && answer.events.some((event) => event.clip);
   return {
     headline: answer.passed < answer.all ? `${answer.passed.toLocaleString("en")} of ${all}` : all,
-    about: `a bar for each ${duration(barsS[span])}${isMuted ? " · to play clips, start the monitor with --clips" : ""}`,
+    about: [`a bar for each ${duration(barsS[span])}`, `${lengthText(heardS)} of audio`,
+      isMuted && "to play clips, start the monitor with --clips"].filter(Boolean).join(" · "),
+    notice: heardS === 0 && answer.all === 0 ? `No audio of this ${span} was analysed, or its rows have been removed.` : "",
     parts: ["gaps", "csv", "filter", "events", answer.passed > 0 && "axis", answer.pages > 1 && "pages",
       (channels > 2 || chosen.channel) && "channel"],
     panels: [counts],
