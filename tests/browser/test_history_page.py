@@ -150,6 +150,8 @@ def test_it_follows_a_daemon_through_a_hidden_tab_and_an_unplugged_card(spectrad
 
     page.find("#live").click()
     page.await_text("#headline", "Peak")
+    assert fits(page)
+    page.keep_picture(f"history-link-{size[0]}")
     page.find("#pause").click()
     page.find("#history").click()
     eventually(lambda: re.match(r"\d+ \w+ \d\d:\d\d:\d\d.*: Peak", page.text("#headline")) or page.text("#notice"))

@@ -38,7 +38,7 @@ def test_a_fleet_shows_its_troubles_first_and_in_words(spectrad, endpoint, page,
     rows = [page.text(f"#fleet button:nth-child({place})") for place in [1, 2, 3]]
     assert rows[0] == f"{endpoint}6never heard"
     assert re.search("bay-4.*only zeros on the input", rows[1]) and re.search("bay-5.*clipping on the input", rows[2])
-    assert page.run(IS_WHOLE, "nav a, #headline, #fleet button:nth-child(-n+3)") == [True] * 6
+    assert page.run(IS_WHOLE, "nav a:not([hidden]), #headline, #fleet button:nth-child(-n+3)") == [True] * 6
     page.keep_picture(f"troubles-{size[0]}")
 
     page.find("#fleet button:nth-child(2)").click()
