@@ -112,7 +112,7 @@ export class Plot {
       const left = Math.max(box.left, Math.min(this.x(from), this.x(to) - (isBlank ? 0 : 3)));
       const width = this.x(to) - left;
       if (isBlank) {
-        this.fill(ink.well, left, box.top, width, box.height);
+        this.fill(ink.well, left + 2, box.top, Math.max(0, width - 4), box.height); // A thin neighbour stays in sight.
         if (width > 7 * words.length) this.text(words, left + width / 2, box.top + 14, "center");
         continue;
       }
