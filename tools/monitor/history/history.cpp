@@ -4,6 +4,7 @@
 
 #include <cstring>
 
+#include "daemon/common/clock.hpp"
 #include "daemon/common/errors.hpp"
 #include "daemon/common/log.hpp"
 #include "daemon/store/folder.hpp"
