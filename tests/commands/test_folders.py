@@ -133,7 +133,7 @@ def test_an_interrupted_run_can_be_run_again(spectrad, cause):
     eventually(lambda: count(spectrad, "sources WHERE is_open"))
     child.send_signal(cause)
     assert child.wait() != 0 and count(spectrad, "frame_rows") < 400000
-    spectrad("analyze", "in", "--store", "store", "--config", config)
+    spectrad("analyze", "in", "--store", "store", "--config", config, timeout=600)  # Slow under ThreadSanitizer.
     assert sql(spectrad, "SELECT count(*), count(DISTINCT start_ns) FROM frame_rows") == [(400000, 400000)]
     assert len(list((spectrad.directory / "store").rglob("*.wav*"))) == len(export(spectrad, "e")) == 4
 

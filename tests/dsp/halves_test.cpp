@@ -4,6 +4,7 @@
 
 #include "dsp/nodes/level/level.hpp"
 #include "dsp/nodes/match/match.hpp"
+#include "dsp/reference/filter.hpp"
 #include "tests/support/backends.hpp"
 #include "tests/support/dice.hpp"
 

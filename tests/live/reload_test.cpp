@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "daemon/common/clock.hpp"
 #include "dsp/nodes/registry.hpp"
 #include "tests/support/audio.hpp"
 #include "tests/support/backends.hpp"
