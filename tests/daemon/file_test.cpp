@@ -75,7 +75,9 @@ Original write_original(const TempDirectory& folder, const Coding& coding, Dice&
         values.push_back(static_cast<float>(noise + 0.2 * std::sin(0.05 * index)));
     }
     sf_writef_float(file, values.data(), stale_at);
-    if (stale_at > 0) sf_command(file, SFC_UPDATE_HEADER_NOW, nullptr, 0);
+    // Asked to update a Vorbis header, libsndfile makes a second encoder, and leaks the first.
+    const bool is_vorbis = (coding.info.format & SF_FORMAT_SUBMASK) == SF_FORMAT_VORBIS;
+    if (stale_at > 0 && !is_vorbis) sf_command(file, SFC_UPDATE_HEADER_NOW, nullptr, 0);
     sf_writef_float(file, &values[stale_at * info.channels], samples - stale_at);
     Original original;
     original.unfinished = read_file(path);
