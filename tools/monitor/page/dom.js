@@ -14,6 +14,12 @@ export function button(value, isPressed, onclick, ...children) {
   return made;
 }
 
+/** A button for each [name, type], with the type unless the name says it. */
+export function showStreamButtons(streams, chosenName, onChoice) {
+  setChildren(byId("streams"), streams.map(([name, type]) => [name, type, name === chosenName]), ([name, type, isChosen]) =>
+    button(name, isChosen, () => onChoice(name), name, ...(type === name ? [] : [element("small", {}, type)])));
+}
+
 /** Leaves equal text alone, so that it stays selected and is not announced again. */
 export function setText(target, text) {
   if (target.textContent !== text) target.textContent = text;

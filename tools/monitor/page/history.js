@@ -3,7 +3,7 @@
 import { getStored, Refusal, repeat, Silence, storedUrl } from "./api.js";
 import { fieldOf, isoOf, periodAt, periodText, shift, spans, timeOf } from "./calendar.js";
 import { choose, chosen, followChoices } from "./choices.js";
-import { button, byId, element, setChildren, setText, setValue } from "./dom.js";
+import { button, byId, setChildren, setText, setValue, showStreamButtons } from "./dom.js";
 import { clearCards, fetchEvents } from "./stored_events.js";
 import { fetchFrames } from "./stored_frames.js";
 
@@ -30,9 +30,8 @@ const moveTo = (changes) => choose({ at: "", time: "", page: "", ...changes });
 
 function showControls() {
   const cleared = Object.fromEntries([...filters, "channel", "page"].map((name) => [name, ""]));
-  setChildren(byId("streams"), store.streams.map(({ name, type }) => [name, type, name === chosen.stream]),
-    ([stream, type, isChosen]) => button(stream, isChosen, () => choose({ ...cleared, stream }), stream,
-      ...(type === stream ? [] : [element("small", {}, type)])));
+  showStreamButtons(store.streams.map(({ name, type }) => [name, type]), chosen.stream,
+    (stream) => choose({ ...cleared, stream }));
   setChildren(byId("spans"), spans.map((span) => [span, span === chosenSpan()]), ([span, isChosen]) =>
     button(span, isChosen, () => choose({ span, page: "" }), span[0].toUpperCase() + span.slice(1)));
   setValue(byId("time"), fieldOf(chosenTime()));

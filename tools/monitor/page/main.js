@@ -3,7 +3,7 @@
 import { getNodes, repeat } from "./api.js";
 import { isoOf } from "./calendar.js";
 import { addressOf, choose, chosen, chosenChannel, followChoices } from "./choices.js";
-import { button, byId, element, setChildren, setText } from "./dom.js";
+import { byId, setText, showStreamButtons } from "./dom.js";
 import { showFleet } from "./fleet.js";
 import { dayAndTime } from "./format.js";
 import { clearStage, Stage } from "./stage.js";
@@ -31,10 +31,8 @@ function absence() {
 
 /** A paused picture stays, whatever else changes. */
 function showStreams() {
-  const items = [...streams ?? []].map(([name, { type }]) => [name, type, name === chosen.stream]);
-  setChildren(byId("streams"), items, ([stream, type, isChosen]) =>
-    button(stream, isChosen, () => choose({ stream, channel: "", paused: "" }), stream,
-      ...(type === stream ? [] : [element("small", {}, type)])));
+  showStreamButtons([...streams ?? []].map(([name, { type }]) => [name, type]), chosen.stream,
+    (stream) => choose({ stream, channel: "", paused: "" }));
 
   const isSelected = chosenChannel() < planes.get(chosen.stream);
   const query = { node: chosen.node, stream: chosen.stream, channel: isSelected ? chosenChannel() : null };
