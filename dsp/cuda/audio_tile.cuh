@@ -63,7 +63,7 @@ struct AudioTile {
         for (first += threadIdx.x >> row_bits; first < end; first += loads * lines()) {
             float values[loads];
             decode(op, static_cast<std::size_t>(first - origin) * op.channels + channel, end - 1 - first, values);
-            const Tally seen = admit(op, first, end, tally, values);
+            const Tally seen = admit_all(values, lines(), end - first, op.clip_level, tally);
             if (is_own) tally = seen;
             if (for_frames) store(row, values, first, end);
             if (!is_own || !for_ring) continue;
@@ -107,24 +107,6 @@ struct AudioTile {
     }
 
 private:
-    /// Silences invalid values. Returns the tally with these counted.
-    __device__ __forceinline__ Tally admit(const DecodeOp& op, int first, int end, Tally tally,
-                                           float (&values)[loads]) const {
-        bool is_usual = true;
-#pragma unroll
-        for (const float value : values) is_usual &= fabsf(value) < op.clip_level;
-        if (is_usual) {
-#pragma unroll
-            for (const float value : values) tally.peak = fmaxf(tally.peak, fabsf(value));
-        } else {
-#pragma unroll
-            for (int load = 0; load < loads; ++load) {
-                if (first + load * lines() < end) values[load] = tally.admit(values[load], op.clip_level);
-            }
-        }
-        return tally;
-    }
-
     __device__ __forceinline__ void store(int row, const float (&values)[loads], int first, int end) const {
         if (first + (loads - 1) * lines() < end) {
 #pragma unroll

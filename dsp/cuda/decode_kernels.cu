@@ -2,6 +2,7 @@
 // because mapped memory is uncached on a Jetson, and across the link on a discrete GPU.
 
 #include "dsp/cuda/kernels.hpp"
+#include "dsp/cuda/loads.cuh"
 #include "dsp/cuda/runtime.hpp"
 #include "dsp/cuda/warp.cuh"
 
@@ -13,8 +14,8 @@ constexpr int threads = tile_channels * warp_size;
 /// Values that a thread loads before it uses any, so that their latencies overlap.
 constexpr int loads = tile_samples / warp_size;
 
-/// Padded, so that both ways through it spread over the banks.
-using Tile = float[tile_channels][tile_samples + warp_size / tile_channels];
+/// A row for each of the block's channels.
+using Tile = float[tile_channels * tile_samples + warp_size];
 
 /// The channel that this warp cuts into frames.
 __device__ int warp_channel() {
@@ -31,44 +32,60 @@ __host__ __device__ int block_samples(const DecodeOp& op) {
     return tile_channels * tile_samples >> channel_bits(op);
 }
 
+/// Padded, so that both ways through the rows spread over the banks.
+__device__ float* tile_row(const DecodeOp& op, Tile& tile, int index) {
+    const int bits = channel_bits(op);
+    return tile + (index & ((1 << bits) - 1)) * (block_samples(op) + (warp_size >> bits));
+}
+
+/// Neighbouring threads read neighbouring channels of one sample. The last sample fills what is left of the rows.
+template <SampleFormat format>
+__device__ void read_raw(const DecodeOp& op, int first_sample, Tile& tile) {
+    const int bits = channel_bits(op);
+    const int channel = blockIdx.y * tile_channels + (threadIdx.x & ((1 << bits) - 1));
+    if (channel >= op.channels) return;
+    const std::size_t start = static_cast<std::size_t>(first_sample) * op.channels + channel;
+    const char* raw = static_cast<const char*>(op.raw) + start * bytes_per_value(format);
+    const int first = threadIdx.x >> bits;
+    const int step = threads >> bits;
+    float values[loads];
+#pragma unroll
+    for (int load = 0; load < loads; ++load) {
+        // Clamped, since a branch would make each load wait for the one before.
+        const unsigned index = min(first + load * step, op.samples - first_sample - 1) * op.channels;
+        values[load] = load_value<format>(raw, index);
+    }
+    float* own = tile_row(op, tile, threadIdx.x) + first;
+#pragma unroll
+    for (int load = 0; load < loads; ++load) own[load * step] = values[load];
+}
+
 /// Turns samples from their order into that of the channels, through shared memory. A warp then has a tile of one.
 template <SampleFormat format>
 __device__ void decode_tiles(const DecodeOp& op, int first_sample, Tile& tile) {
-    const int bits = channel_bits(op);
-    const int column = threadIdx.x & ((1 << bits) - 1);
-    const auto sample_of = [&](int load) { return static_cast<int>(threadIdx.x + load * threads) >> bits; };
-    const int read_channel = blockIdx.y * tile_channels + column;
-    if (read_channel < op.channels) {
-        const char* raw =
-            static_cast<const char*>(op.raw) +
-            (static_cast<std::size_t>(first_sample) * op.channels + read_channel) * bytes_per_value(format);
-        float values[loads];
-#pragma unroll
-        for (int load = 0; load < loads; ++load) {
-            // Clamped, since a branch would make each load wait for the one before.
-            values[load] = load_value<format>(raw, min(sample_of(load), op.samples - first_sample - 1) * op.channels);
-        }
-#pragma unroll
-        for (int load = 0; load < loads; ++load) {
-            tile[sample_of(load) / tile_samples << bits | column][sample_of(load) % tile_samples] = values[load];
-        }
-    }
+    read_raw<format>(op, first_sample, tile);
     __syncthreads();
 
+    const int bits = channel_bits(op);
     const int warp = threadIdx.x / warp_size;
+    const int lane = threadIdx.x % warp_size;
     const int channel = blockIdx.y * tile_channels + (warp & ((1 << bits) - 1));
-    first_sample += (warp >> bits) * tile_samples;
+    const int in_row = (warp >> bits) * tile_samples;
+    first_sample += in_row;
     if (channel >= op.channels || first_sample >= op.samples) return;
-    float* row = op.ring.row(channel);
-    Tally tally{};
+    const float* own = tile_row(op, tile, warp) + in_row + lane;
+    float values[loads];
+#pragma unroll
+    for (int load = 0; load < loads; ++load) values[load] = own[load * warp_size];
+    const int reach = op.samples - first_sample - lane;
+    const Tally tally = sum_over_warp(admit_all(values, warp_size, reach, op.clip_level, {}));
+    if (lane == 0) op.tallies[first_sample / tile_samples * op.channels + channel] = tally;
+    float* row = settled(op.ring.row(channel));
 #pragma unroll
     for (int load = 0; load < loads; ++load) {
-        const int sample = threadIdx.x % warp_size + load * warp_size;
-        if (first_sample + sample >= op.samples) break;
-        row[op.ring.wrap(op.position + first_sample + sample)] = tally.admit(tile[warp][sample], op.clip_level);
+        const int place = op.ring.wrap(op.position + first_sample + lane + load * warp_size);
+        if (load * warp_size < reach) row[place] = values[load];
     }
-    tally = sum_over_warp(tally);
-    if (threadIdx.x % warp_size == 0) op.tallies[first_sample / tile_samples * op.channels + channel] = tally;
 }
 
 /// A warp writes every frame of one of the operation's channels.

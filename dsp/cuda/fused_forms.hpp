@@ -16,11 +16,15 @@ bool reads_little_raw(const DecodeOp& decode, const FusedOp& op);
 /// `decode` is empty if all of the samples are in the ring.
 void launch_wide(cudaStream_t stream, const DecodeOp& decode, const FusedOp& op);
 
-/// What the large form keeps of each part: its samples, and then its spectrum.
-constexpr int part_floats = part_size + 4;
+/// What the large form keeps of each part: its samples, and then its spectrum. Padded, so that 32 samples in a row are
+/// dealt to 32 banks.
+SPECTRAD_HOST_DEVICE constexpr int part_floats(int parts) {
+    return part_size + 32 / parts;
+}
 
 constexpr int large_kernel_bytes(int fft_size) {
-    return fft_size / part_size * part_floats * static_cast<int>(sizeof(float));
+    const int parts = fft_size / part_size;
+    return parts > 1 ? parts * part_floats(parts) * static_cast<int>(sizeof(float)) : 0;
 }
 
 void launch_large(cudaStream_t stream, const FusedOp& op);

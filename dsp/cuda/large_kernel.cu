@@ -17,7 +17,7 @@ template <int teams>
 __device__ __forceinline__ void deal(const FusedOp& op, int channel, int start, float* areas) {
     constexpr int threads = teams * PartFft::team;
     const PaddedFrames& frames = op.frames;
-    float* own = areas + threadIdx.x % teams * part_floats + threadIdx.x / teams;
+    float* own = areas + threadIdx.x % teams * part_floats(teams) + threadIdx.x / teams;
     const float* window = settled(op.window + threadIdx.x);
     const int place = frames.place_of(start);
     if (frames.is_plain() && frames.size == op.fft_size && place + frames.size <= frames.audio.ring.capacity) {
@@ -35,8 +35,11 @@ __device__ __forceinline__ void deal(const FusedOp& op, int channel, int start, 
     }
 }
 
-/// Leaves the spectrum of the area's samples in their place.
-__device__ __forceinline__ void transform_part(const Complex* twiddles, float* area) {
+/// Leaves the spectrum of this team's samples in their place.
+template <int teams>
+__device__ __forceinline__ void transform_part(const Complex* twiddles, float* areas) {
+    const int offset = PartFft::team_in_block() * part_floats(teams);
+    float* area = areas + offset;
     PartFft fft;
 #pragma unroll
     for (int at = 0; at < PartFft::share; at += 2) {
@@ -45,7 +48,7 @@ __device__ __forceinline__ void transform_part(const Complex* twiddles, float* a
         fft.samples[at + 1] = pair.y;
     }
     __syncwarp();
-    fft.transform(twiddles, area);
+    fft.transform(twiddles, areas + round_up(offset, 4));
     fft.each_bin([&](int bin, const Complex& value) { reinterpret_cast<Complex*>(area)[bin] = value; });
 }
 
@@ -65,7 +68,7 @@ __device__ __forceinline__ void join_parts(const Complex* twiddles, float* areas
         Complex turns[folded_turn_count(teams)];
         Complex bins[teams];
         load_turns<teams>(twiddles, k, part_bins, turns);
-        turned_fft<teams>(reinterpret_cast<const Complex*>(areas) + k, part_floats / 2, turns, bins);
+        turned_fft<teams>(reinterpret_cast<const Complex*>(areas) + k, part_floats(teams) / 2, turns, bins);
 #pragma unroll
         for (int at = 0; at < teams; ++at) {
             powers[turn][at] = norm(bins[at]);
@@ -88,7 +91,7 @@ __global__ void __launch_bounds__(teams* PartFft::team, resident_blocks(32 / tea
     const int channel = row % op.frames.audio.channels;
     deal<teams>(op, channel, row / op.frames.audio.channels * op.frames.hop, areas);
     __syncthreads();
-    transform_part(op.twiddles, areas + PartFft::team_in_block() * part_floats);
+    transform_part<teams>(op.twiddles, areas);
     __syncthreads();
     Complex* out = op.spectra != nullptr ? op.spectra + static_cast<std::size_t>(row) * (op.fft_size / 2 + 1) : nullptr;
     join_parts<teams>(op.twiddles + team_twiddle_count(part_size), areas, out);

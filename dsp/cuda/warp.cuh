@@ -23,6 +23,25 @@ __device__ inline float sum_over_warp(float value) {
     return value;
 }
 
+/// Silences invalid values, and returns the tally with them all counted. They are of samples `step` apart, and those
+/// from `reach` on only repeat another.
+template <int count>
+__device__ __forceinline__ Tally admit_all(float (&values)[count], int step, int reach, float clip_level, Tally tally) {
+    bool is_usual = true;
+#pragma unroll
+    for (const float value : values) is_usual &= fabsf(value) < clip_level;
+    if (is_usual) {
+#pragma unroll
+        for (const float value : values) tally.peak = fmaxf(tally.peak, fabsf(value));
+    } else {
+#pragma unroll
+        for (int at = 0; at < count; ++at) {
+            if (at * step < reach) values[at] = tally.admit(values[at], clip_level);
+        }
+    }
+    return tally;
+}
+
 /// Combines the tallies of the lanes that are a multiple of `spacing` apart, in each of them.
 __device__ inline Tally sum_over_warp(Tally tally, int spacing = 1) {
     unsigned counts = tally.clipped | static_cast<unsigned>(tally.invalid) << 16U;
