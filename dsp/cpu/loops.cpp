@@ -22,7 +22,7 @@ void loop(const FftOp& op) {
     op.plan->run(op.in, op.out, op.count, nullptr);
 }
 
-void loop(const std::variant<FusedOp, PlanesOp, DirectOp, CorrelateOp>& /*op*/) {
+void loop(const std::variant<FusedOp, PlanesOp, DirectOp, CorrelateOp, SmallBeamOp>& /*op*/) {
     throw std::logic_error("only a GPU has that operation");
 }
 

@@ -11,6 +11,7 @@ namespace spectrad::test {
 void ModelLauncher::launch(const Operation& operation) {
     if (const auto* fused = std::get_if<FusedOp>(&operation)) return run_fused(*fused);
     if (const auto* correlate = std::get_if<CorrelateOp>(&operation)) return run_correlate(*correlate);
+    if (const auto* beam = std::get_if<SmallBeamOp>(&operation)) return run_small_beam(*beam);
     run_(operation);
 }
 
@@ -50,6 +51,22 @@ void ModelLauncher::run_correlate(const CorrelateOp& op) {
             correlations.push_back(static_cast<float>(2 * value.real()));
     }
     run_(SteerOp{op.lookups, correlations.data(), op.lookups.size, op.count, op.out});
+}
+
+void ModelLauncher::run_small_beam(const SmallBeamOp& op) {
+    const int size = 2 * (op.in.bins - 1);
+    for (int frame = 0; frame < op.in.frames; ++frame) {
+        for (int beam = 0; beam < op.in.beams; ++beam) {
+            reference::Values conjugates(size);
+            for (int bin = 0; bin < op.in.bins; ++bin) {
+                const Complex value = op.value(op.in.channels, frame, beam, bin);
+                conjugates[bin] = {value.re, -value.im};
+            }
+            float* sample = op.overlap.signal_of(frame, beam);
+            for (const auto& value : reference::fft(conjugates)) *sample++ = static_cast<float>(2 * value.real());
+        }
+    }
+    run_(op.overlap);
 }
 
 void ModelLauncher::run_fused(const FusedOp& fused) {

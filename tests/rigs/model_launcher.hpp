@@ -26,6 +26,7 @@ public:
 
 private:
     void run_correlate(const CorrelateOp& op);
+    void run_small_beam(const SmallBeamOp& op);
     void run_fused(const FusedOp& fused);
 
     std::function<void(const Operation&)> run_;

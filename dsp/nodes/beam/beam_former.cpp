@@ -80,7 +80,8 @@ BeamFormer::BeamFormer(const BeamSpec& spec, const Size& size, const BuildContex
       cycles_per_m_(context.audio.rate_hz / spec.geometry.speed_of_sound_m_s / size.window),
       method_(spec.method),
       needs_masks_(spec.needs_masks()),
-      is_small_(!context.processor.is_host() && method_ == BeamMethod::superdirective && !needs_masks_ &&
+      is_small_(is_fused_size(size.window) && size.window <= SmallBeamOp::largest_window &&
+                context.processor.fuses(size.window) && method_ == BeamMethod::superdirective && !needs_masks_ &&
                 channels_ <= SmallBeamOp::most_channels && size.beams <= AimOp::most_beams),
       least_gain_(spec.postfilter ? postfilter_floor : 1),
       decay_(static_cast<float>(std::exp(-size.hop / (interference_memory_s * context.audio.rate_hz)))),
@@ -94,7 +95,10 @@ BeamFormer::BeamFormer(const BeamSpec& spec, const Size& size, const BuildContex
       covariances_(context.processor, method_ == BeamMethod::mvdr ? rows() * matrix_size() : 0),
       powers_(context.processor, rows()),
       factors_(context.processor, rows() * matrix_size()),
-      weights_(context.processor, rows() * channels_) {}
+      weights_(context.processor, rows() * channels_),
+      finished_(context.processor, size.beams),
+      inverse_(context.processor, {FftKind::irfft, Precision::float32, {size.window}},
+               {std::int64_t{size.most_frames} * size.beams}) {}
 
 void BeamFormer::aim(Queue& queue, const std::vector<std::optional<Point>>& directions) {
     for (int first = 0; first < size_.beams; first += AimOp::most_beams) {
@@ -117,8 +121,10 @@ void BeamFormer::forget(Queue& queue) {
         .from = {{}, nullptr, size_.beams, 0}, .samples = bins_, .to = {powers_.data(), bins_}, .position = 0});
 }
 
-void BeamFormer::form(Queue& queue, const Spectra& spectra, int frames, const Spectra& out) {
-    const BeamFrames in{spectra, gains_.data(), frames, channels_, size_.beams, bins_, aims_.data()};
+void BeamFormer::form(Queue& queue, const Spectra& spectra, OverlapOp overlap) {
+    overlap.signals = inverse_.out().as<float>();
+    overlap.stride = static_cast<int>(inverse_.out().stride);
+    const BeamFrames in{spectra, gains_.data(), overlap.frames, channels_, size_.beams, bins_, aims_.data()};
     if (needs_masks_) queue.run(MaskOp{.in = in, .sharpness = sharpness_.data(), .out = masks_.data()});
     if (is_first_ || !is_small_) {
         queue.run(BeamOp{.in = in,
@@ -132,9 +138,17 @@ void BeamFormer::form(Queue& queue, const Spectra& spectra, int frames, const Sp
                          .powers = powers_.data(),
                          .factors = factors_.data(),
                          .weights = weights_.data(),
-                         .out = out});
+                         .out = {inverse_.in().as<Complex>(), static_cast<int>(inverse_.in().stride)}});
     }
-    if (is_small_) queue.run(SmallBeamOp{.in = in, .aims = latest_aim_, .factors = factors_.data(), .out = out});
+    if (is_small_) {
+        return queue.run(SmallBeamOp{.in = in,
+                                     .aims = latest_aim_,
+                                     .factors = factors_.data(),
+                                     .finished = finished_.data(),
+                                     .overlap = overlap});
+    }
+    queue.run(inverse_.op(std::int64_t{overlap.frames} * size_.beams));
+    queue.run(overlap);
 }
 
 }  // namespace spectrad

@@ -4,10 +4,11 @@
 
 #include "dsp/backend/device_array.hpp"
 #include "dsp/nodes/beam/beam.hpp"
+#include "dsp/transforms/staged_fft.hpp"
 
 namespace spectrad {
 
-/// Takes the channels' short spectra to those of the beams, by any method.
+/// Takes the channels' short spectra to the beams' audio, by any method.
 class BeamFormer {
 public:
     struct Size {
@@ -26,8 +27,8 @@ public:
     /// Makes every beam forget them.
     void forget(Queue& queue);
 
-    /// `out` has a row for each beam of each frame.
-    void form(Queue& queue, const Spectra& spectra, int frames, const Spectra& out);
+    /// Forms the frames that `overlap` adds up, and runs it. Its signals need not be set.
+    void form(Queue& queue, const Spectra& spectra, OverlapOp overlap);
 
 private:
     std::size_t rows() const { return static_cast<std::size_t>(size_.beams) * bins_; }
@@ -55,6 +56,8 @@ private:
     DeviceArray<float> powers_;
     DeviceArray<Complex> factors_;
     DeviceArray<Complex> weights_;
+    DeviceArray<unsigned> finished_;
+    StagedFft inverse_;
 };
 
 }  // namespace spectrad

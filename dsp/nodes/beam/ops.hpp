@@ -229,39 +229,11 @@ struct BeamOp {
     }
 };
 
-/// `AimOp` and `BeamOp` at once, for a small array's beams that neither adapt nor have a post-filter. Each frame solves
-/// for its weights afresh, so that on a GPU none waits for another.
-struct SmallBeamOp {
-    static constexpr int most_channels = 8;
-
-    BeamFrames in;
-    AimOp aims;        ///< Of all the beams.
-    Complex* factors;  ///< From a first `BeamOp`.
-    Spectra out;
-
-    int rows() const { return in.frames * in.beams; }
-    SPECTRAD_HOST_DEVICE int columns() const { return in.bins; }
-
-    void apply(int row, int bin) const { run(in.channels, row, bin); }
-
-    SPECTRAD_HOST_DEVICE void run(int channels, int row, int bin) const {
-        const int beam = row % in.beams;
-        Complex aim[most_channels] = {};      // NOLINT(*-avoid-c-arrays)
-        Complex weights[most_channels] = {};  // NOLINT(*-avoid-c-arrays)
-        for (int channel = 0; channel < channels; ++channel) aim[channel] = aims.wave(beam, bin, channel);
-        WeightSolver{channels, factors + bin * triangle(channels), &weights[0]}.solve(&aim[0]);
-        BeamFrames frames = in;
-        frames.channels = channels;
-        const Complex sum = frames.weighted(&weights[0], row / in.beams, bin);
-        out.row(row)[bin] = bin >= BeamOp::first_bin && bin < in.bins - 1 && aims.is_on(beam) ? sum : Complex{0, 0};
-    }
-};
-
 /// Windows the beams' frames, and adds them up. Each frame completes a hop of audio, which is a quarter of it.
 struct OverlapOp {
     static constexpr int overlap = 4;
 
-    const float* signals;  ///< [frames, beams, stride]
+    float* signals;  ///< [frames, beams, stride]
     int stride;
     int frames;
     int beams;
@@ -276,18 +248,47 @@ struct OverlapOp {
     int rows() const { return beams; }
     int columns() const { return hop; }
 
+    SPECTRAD_HOST_DEVICE float* signal_of(int frame, int beam) const {
+        return signals + static_cast<std::size_t>(frame * beams + beam) * stride;
+    }
+
     SPECTRAD_HOST_DEVICE void apply(int beam, int index) const {
         float* tail = tails + (beam * (overlap - 1) * hop + index);
         float sums[overlap] = {};  // NOLINT(*-avoid-c-arrays)
         for (int part = 0; part < overlap - 1; ++part) sums[part] = tail[part * hop];
         for (int frame = 0; frame < frames; ++frame) {
-            const float* signal = signals + static_cast<std::size_t>(frame * beams + beam) * stride + index;
+            const float* signal = signal_of(frame, beam) + index;
             for (int part = 0; part < overlap; ++part) sums[part] += window[part * hop + index] * signal[part * hop];
             const int sample = frame * hop + index - skipped;
             if (sample >= 0 && sample < samples) out.row(beam)[out.wrap(position + sample)] = sums[0];
             for (int part = 0; part < overlap; ++part) sums[part] = part < overlap - 1 ? sums[part + 1] : 0;
         }
         for (int part = 0; part < overlap - 1; ++part) tail[part * hop] = sums[part];
+    }
+};
+
+/// `AimOp`, `BeamOp`, an inverse FFT and `OverlapOp` at once, for a small array's beams that neither adapt nor have a
+/// post-filter. Each frame solves for its weights afresh, so that none waits for another. Only for a processor that
+/// `fuses`.
+struct SmallBeamOp {
+    static constexpr int most_channels = 8;
+    static constexpr int largest_window = 2048;
+
+    BeamFrames in;
+    AimOp aims;          ///< Of all the beams.
+    Complex* factors;    ///< From a first `BeamOp`.
+    unsigned* finished;  ///< A count of frames for each beam, which is 0 between operations.
+    OverlapOp overlap;   ///< Its signals are written here first.
+
+    SPECTRAD_HOST_DEVICE Complex value(int channels, int frame, int beam, int bin) const {
+        Complex aim[most_channels] = {};      // NOLINT(*-avoid-c-arrays)
+        Complex weights[most_channels] = {};  // NOLINT(*-avoid-c-arrays)
+        for (int channel = 0; channel < channels; ++channel) aim[channel] = aims.wave(beam, bin, channel);
+        WeightSolver{channels, factors + bin * triangle(channels), &weights[0]}.solve(&aim[0]);
+        BeamFrames frames = in;
+        frames.channels = channels;
+        const Complex sum = frames.weighted(&weights[0], frame, bin);
+        return bin >= BeamOp::first_bin && bin < in.bins - 1 && aims.is_on(beam) ? sum : Complex{0, 0};
     }
 };
 

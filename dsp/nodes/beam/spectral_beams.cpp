@@ -37,8 +37,6 @@ public:
           fft_({context.audio.rows(), window_, window_, hop_, Window::hann},
                {/*needs_spectra=*/true, Padding::reflect, /*most_frames=*/16}, context),
           former_(spec, {beams_, window_, hop_, fft_.chunk_frames()}, context),
-          inverse_(context.processor, {FftKind::irfft, Precision::float32, {window_}},
-                   {std::int64_t{fft_.chunk_frames()} * beams_}),
           synthesis_(context.processor, window_, [&] { return synthesis_window(window_); }),
           tails_(context.processor, static_cast<std::size_t>(beams_) * (window_ - hop_)),
           first_aims_(first_aims(spec, beams_)),
@@ -115,19 +113,18 @@ private:
     }
 
     void form(Queue& queue, const Spectra& spectra, int frames, const Ring& out, int position, int samples) {
-        former_.form(queue, spectra, frames, {inverse_.in().as<Complex>(), static_cast<int>(inverse_.in().stride)});
-        queue.run(inverse_.op(std::int64_t{frames} * beams_));
-        queue.run(OverlapOp{.signals = inverse_.out().as<float>(),
-                            .stride = static_cast<int>(inverse_.out().stride),
-                            .frames = frames,
-                            .beams = beams_,
-                            .hop = hop_,
-                            .window = synthesis_.data(),
-                            .tails = tails_.data(),
-                            .skipped = static_cast<int>(std::max<std::int64_t>(0, first_output_ - next_frame_)),
-                            .samples = samples,
-                            .out = out,
-                            .position = position});
+        former_.form(queue, spectra,
+                     {.signals = nullptr,
+                      .stride = 0,
+                      .frames = frames,
+                      .beams = beams_,
+                      .hop = hop_,
+                      .window = synthesis_.data(),
+                      .tails = tails_.data(),
+                      .skipped = static_cast<int>(std::max<std::int64_t>(0, first_output_ - next_frame_)),
+                      .samples = samples,
+                      .out = out,
+                      .position = position});
     }
 
     int rate_hz_;
@@ -136,7 +133,6 @@ private:
     int hop_;
     ShortTimeFft fft_;
     BeamFormer former_;
-    StagedFft inverse_;
     DeviceArray<float> synthesis_;
     DeviceArray<float> tails_;
     std::vector<Aim> first_aims_;
