@@ -2,8 +2,6 @@
 
 import argparse
 import json
-import os
-import resource
 import subprocess
 import tempfile
 import time
@@ -12,6 +10,8 @@ from pathlib import Path
 import numpy as np
 import scipy.io.wavfile
 import scipy.signal
+
+from processor_time import seconds_so_far, seconds_to_run
 
 RATE_HZ = 48000
 
@@ -40,11 +40,6 @@ CONFIGS: dict[str, tuple[int, dict[str, object]]] = {
 }
 
 
-def processor_seconds(pid: int) -> float:
-    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
-    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
-
-
 def run_live(program: Path, folder: Path, backend: str, name: str, seconds: int) -> str:
     """The daemon's own latency is that of every stream that a batch carries. The first interval warms it up."""
     channels, streams = CONFIGS[name]
@@ -60,9 +55,10 @@ def run_live(program: Path, folder: Path, backend: str, name: str, seconds: int)
         try:
             reports = (json.loads(line) for line in tap.stdout or [])
             next(report for report in reports if report["counters"]["samples"] > (seconds - 0.5) * RATE_HZ)
-            began_s, used_s = time.monotonic(), processor_seconds(daemon.pid)
+            task = Path(f"/proc/{daemon.pid}")
+            began_s, used_s = time.monotonic(), seconds_so_far(task)
             status = next(reports)
-            share = (processor_seconds(daemon.pid) - used_s) / (time.monotonic() - began_s)
+            share = (seconds_so_far(task) - used_s) / (time.monotonic() - began_s)
         finally:
             for process in tap, reader, daemon:
                 process.terminate()
@@ -78,11 +74,8 @@ def time_thirds(program: Path, folder: Path) -> None:
     def analyze(interval_ms: int) -> float:
         (folder / "thirds.yaml").write_text(json.dumps({"compute": {"backend": "cpu"},
                                                         "streams": {"bands": {"interval_ms": interval_ms}}}))
-        before = resource.getrusage(resource.RUSAGE_CHILDREN)
-        subprocess.run([program, "analyze", "noise.wav", "--config", "thirds.yaml", "--out", f"out{interval_ms}"],
-                       cwd=folder, check=True, capture_output=True)
-        after = resource.getrusage(resource.RUSAGE_CHILDREN)
-        return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+        return seconds_to_run(program, "analyze", "noise.wav", "--config", "thirds.yaml", "--out", f"out{interval_ms}",
+                              cwd=folder)
 
     def filter_bank() -> float:
         began_s = time.process_time()

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import resource
-import subprocess
 import tempfile
 import time
 import wave
@@ -12,6 +10,8 @@ from pathlib import Path
 
 import numpy as np
 import onnxruntime
+
+from processor_time import seconds_to_run
 
 WINDOW, HOP, RATE_HZ = 576, 512, 16000
 
@@ -25,10 +25,7 @@ def analyze_s(program: Path, model: Path, folder: Path, steps: int) -> float:
         f"compute: {{backend: cpu}}\nstreams: {{model: {{file: '{model}', window: {WINDOW}, hop: {HOP},"
         f" state: {{state: stateN}}, constants: {{sr: {RATE_HZ}}}}}}}"
     )
-    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    command = [str(program), "analyze", "noise.wav", "--out", "out", "--config", "config.yaml"]
-    subprocess.run(command, cwd=folder, check=True, capture_output=True)
-    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+    return seconds_to_run(program, "analyze", "noise.wav", "--out", "out", "--config", "config.yaml", cwd=folder)
 
 
 def runtime_s(model: Path, steps: int) -> float:

@@ -17,6 +17,8 @@ from datetime import date, timedelta
 from http.client import HTTPConnection
 from pathlib import Path
 
+from processor_time import seconds_so_far, seconds_to_run
+
 DAY_S = 86400
 CONFIGS = {
     "a meter": "meter: {metrics: [LAeq, LAFmax, LAF90]}",
@@ -38,7 +40,7 @@ def writer_seconds(pid: int) -> float:
     """The processor time of the store's thread."""
     for task in Path(f"/proc/{pid}/task").iterdir():
         if (task / "comm").read_text() == "store\n":
-            return sum(map(int, (task / "stat").read_text().split()[13:15])) / os.sysconf("SC_CLK_TCK")
+            return seconds_so_far(task)
     return 0
 
 
@@ -110,13 +112,6 @@ def write_noise(path: Path, seconds: int) -> None:
             file.writeframes(samples)
 
 
-def processor_seconds(*command: str | Path) -> float:
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    subprocess.run(command, check=True, capture_output=True)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-
-
 def compare_folders(program: Path, folder: Path) -> None:
     write_noise(folder / "one" / "20250101_000000.wav", 2000)
     for index in range(500):
@@ -128,9 +123,8 @@ def compare_folders(program: Path, folder: Path) -> None:
         times: dict[str, list[float]] = {"one": [], "many": []}
         for files in [*times] * 3:
             store = tempfile.mkdtemp(dir=folder)
-            times[files].append(
-                processor_seconds(program, "analyze", folder / files, "--store", store, "--config", config)
-            )
+            seconds = seconds_to_run(program, "analyze", folder / files, "--store", store, "--config", config)
+            times[files].append(seconds)
         one, many = min(times["one"]), min(times["many"])
         print(f"{name:33} {one:10.2f} {many:11.2f} {many / one:7.2f}", flush=True)
 
@@ -138,7 +132,7 @@ def compare_folders(program: Path, folder: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("program", type=Path)
-    parser.add_argument("--days", type=int, default=365, help="of levels; 0 leaves that part out")
+    parser.add_argument("--days", type=int, default=365, help="of levels; 0 times only the folder of files")
     options = parser.parse_args()
     options.program = options.program.resolve()
     with tempfile.TemporaryDirectory() as folder:
