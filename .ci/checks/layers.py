@@ -58,8 +58,8 @@ MAY_INCLUDE: dict[str, list[str]] = {
     "tools/fft": SERVICE,
     "tools/bench": ["dsp", *SERVICE],
     "tools/selftest": ["dsp", *SERVICE, "tools/bench"],
-    "tools": [*SERVICE, "tools"],
-    "bench": ["dsp", "bench"],
+    "tools": SERVICE,
+    "bench": ["dsp"],
 }
 
 

@@ -1,4 +1,4 @@
-"""The works of spectra, speech features and meters. Each starts from interleaved 16-bit samples."""
+"""The works of spectra, speech features, resampling and meters. Each starts from interleaved 16-bit samples."""
 
 from dataclasses import dataclass
 from functools import cached_property

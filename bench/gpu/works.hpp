@@ -1,6 +1,6 @@
 #pragma once
 
-// Each of these sets up spectrad for a work of works.py, does it once, and saves the result.
+// Each of these sets up spectrad for a work of *_works.py, does it once, and saves the result.
 
 #include <string>
 

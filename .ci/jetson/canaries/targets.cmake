@@ -1,4 +1,5 @@
-# Adds one target for each file here, built as the project's own code is. They show that old-tools can fail.
+# Adds the canaries that show that old-tools can fail, built as the project's own code is.
+# The others in this folder serve the kernels lane.
 
 function(add_canaries)
   foreach(file cpp17_in_cuda.cu guarded_cuda_call.cu member_decltype.cu new_cuda_call.cu new_header.cpp)
