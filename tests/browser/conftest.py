@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
-from tests.commands.conftest import card, endpoint, noise, spectrad  # noqa: E402, F401
+from tests.commands.conftest import card, context, endpoint, noise, spectrad  # noqa: E402, F401
 from tests.commands.monitor_rig import Monitor, eventually  # noqa: E402
 
 HEATMAP = ".heatmap canvas"
@@ -83,6 +83,10 @@ class Page:
         self.run(RECORD_LABELS)
         after()
         return eventually(lambda: self.run("return labels"))
+
+    def fits(self):
+        """Whether it needs no scrolling sideways. On a phone, innerWidth would grow with whatever overflows."""
+        return self.run("const root = document.documentElement; return root.scrollWidth <= root.clientWidth")
 
     def errors(self):
         """Of its scripts and its security policy. A request may fail, as when a test stops the monitor."""

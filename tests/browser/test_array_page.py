@@ -4,7 +4,6 @@ import re
 
 import numpy as np
 import pytest
-import zmq
 
 from tests.commands.array_scene import STREAMS, describe_image, describe_sources, specks, walkers, write_scene
 from tests.commands.monitor_rig import Script, eventually
@@ -24,14 +23,12 @@ return found;
 
 
 @pytest.fixture
-def node(endpoint, monitor):
+def node(context, endpoint, monitor):
     """Its frames last so long that they are never overdue."""
-    context = zmq.Context()
     hop = 16000 * 60
     made = Script(context, endpoint, who=describe_sources(3, hop), plane=describe_image(301, 601, 0.01, hop))
     made.status()
-    yield made
-    context.destroy(linger=0)
+    return made
 
 
 def colourful(page, selector):
@@ -53,7 +50,7 @@ def test_sources_have_trails_and_a_compass(monitor, node, page, width, height):
     page.await_text("#headline", "2 sources heard, at 39°, 240°")
     assert "Id 3azimuth 240°, elevation −5°Empty" in page.text(".sources .meters")
     page.keep_picture(f"sources-{width}")
-    assert page.run("return document.documentElement.scrollWidth") <= width
+    assert page.fits()
 
     pixels = colourful(page, ".trails canvas")
     first, second, third = (having(pixels, *colour) for colour in [(251, 154, 91), (92, 200, 245), (143, 220, 122)])
@@ -76,7 +73,7 @@ def test_single_cells_of_an_image_show_where_they_are(monitor, node, page, width
     node.send("plane", specks())
     page.await_text("#headline", "Peak 70.0 dB SPL at x 1 m, y 0.5 m")
     page.keep_picture(f"image-{width}")
-    assert page.run("return document.documentElement.scrollWidth") <= width
+    assert page.fits()
 
     pixels = colourful(page, ".image canvas")
     pixels = pixels[pixels[:, 0] < pixels[:, 0].max() - 12]  # Without the colour bar.

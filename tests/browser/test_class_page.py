@@ -1,19 +1,16 @@
 """The page's view of a model's scores."""
 
 import pytest
-import zmq
 
 from tests.commands.model_rig import BIRDS, calls
 from tests.commands.monitor_rig import Script
 
 
 @pytest.fixture
-def node(endpoint, monitor):
-    context = zmq.Context()
+def node(context, endpoint, monitor):
     made = Script(context, endpoint, birds=BIRDS)
     made.status(models={"birds": {"load": 0.9, "skipped_s": 0, "failed_steps": 0}})
-    yield made
-    context.destroy(linger=0)
+    return made
 
 
 @pytest.mark.parametrize("width, height", [(1280, 720), (390, 844)], ids=["wide", "narrow"])
@@ -31,5 +28,5 @@ def test_the_best_of_thousands_of_classes_are_shown_by_name(monitor, node, page,
     page.keep_picture(f"classes-{width}")
     assert len(page.run(names)) == 8 and page.run(names)[place] == "<b>6400"
     assert page.text(f"#panels .meter:nth-child({place + 1}) .value") == "≤ 0.10"
-    assert page.run("return document.documentElement.scrollWidth") <= width
+    assert page.fits()
     assert page.run("return document.querySelectorAll('#stage *').length") < 100

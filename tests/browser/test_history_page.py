@@ -22,10 +22,6 @@ def open_history(page, monitor, size, address=""):
     page.open(f"{monitor.url}history.html#{address}", *size)
 
 
-def fits(page):
-    return page.run("return document.documentElement.scrollWidth <= innerWidth")
-
-
 def x_of(page, share):
     """Where that share of the heat map's time lies on its canvas."""
     return round(40 + share * (page.run("return document.querySelector(arguments[0]).width", HEATMAP) - 90))
@@ -43,7 +39,7 @@ def test_a_month_a_day_an_hour_and_a_moments_address(spectrad, endpoint, page, s
     page.await_text("#period", "30 Mar 2025")
     page.await_text("#about", "the energy mean of each 60 s · 28.3 min of audio")
     assert page.text("#headline").startswith("Whole day: Peak 1500 Hz") and "stream=spectrum" in page.driver.current_url
-    assert "nothing stored" in page.labels(after=lambda: page.point_at(HEATMAP, 60, 60)) and fits(page)
+    assert "nothing stored" in page.labels(after=lambda: page.point_at(HEATMAP, 60, 60)) and page.fits()
     # The clocks go forward, so this day has 23 hours.
     stored, empty = (page.colours(x_of(page, hours / 23), 70, 1, 100).max() for hours in [1.05, 6])
     assert stored > 100 and empty < 60
@@ -70,7 +66,7 @@ def test_a_month_a_day_an_hour_and_a_moments_address(spectrad, endpoint, page, s
     page.find('#spans button[value="month"]').click()
     page.await_text("#period", "March 2025")
     page.await_text("#about", "30 min of audio")
-    assert "LZF90, highest" in page.text("#panels") and fits(page)
+    assert "LZF90, highest" in page.text("#panels") and page.fits()
     page.keep_picture(f"history-month-{size[0]}")
     page.open(f"{monitor.url}history.html#stream=quarter&span=hour&at=2025-03-30T00:40Z", *size)
     page.await_text("#notice", "At 30 Mar 01:40:00: nothing stored.")
@@ -95,7 +91,7 @@ def test_events_are_filtered_and_each_has_its_spectrogram(spectrad, endpoint, pa
     open_history(page, monitor, size, "stream=loud")
     page.await_text("#headline", "17 events")
     eventually(lambda: page.run(CLIP_PLOTS) == 10)
-    assert "--clips" in page.text("#about") and "Play" not in page.text("#events") and fits(page)
+    assert "--clips" in page.text("#about") and "Play" not in page.text("#events") and page.fits()
     brightness = page.colours(x_of(page, 0.5), 22, 1, 148).sum(axis=1)
     assert 1 - brightness.argmax() / 148 == pytest.approx(1500 / 2000, abs=0.02)
     page.keep_picture(f"history-events-{size[0]}")
@@ -118,7 +114,7 @@ def test_events_are_filtered_and_each_has_its_spectrogram(spectrad, endpoint, pa
     open_history(page, Monitor(spectrad, endpoint, "--store", "store", "--clips"), size, "stream=loud")
     page.find("#events button").click()
     eventually(lambda: page.run("return document.querySelector('audio')?.currentTime > 0"))
-    assert page.run("return document.querySelector('audio').duration") == pytest.approx(4, abs=0.3) and fits(page)
+    assert page.run("return document.querySelector('audio').duration") == pytest.approx(4, abs=0.3) and page.fits()
     page.keep_picture(f"history-clip-{size[0]}")
     page.show("meter")
     eventually(lambda: page.run("return document.querySelector('audio') === null"))
@@ -150,7 +146,7 @@ def test_it_follows_a_daemon_through_a_hidden_tab_and_an_unplugged_card(spectrad
 
     page.find("#live").click()
     page.await_text("#headline", "Peak")
-    assert fits(page)
+    assert page.fits()
     page.keep_picture(f"history-link-{size[0]}")
     page.find("#pause").click()
     page.find("#history").click()
@@ -185,7 +181,7 @@ def test_every_type_has_a_history(spectrad, endpoint, page, size):
             open_history(page, monitor, size, f"stream={stream}&span={span}")
             eventually(lambda: page.find("#stage").get_attribute("aria-busy") == "false")
             assert page.text("#headline").startswith(f"Whole {span}: ") and words in page.text("#headline"), stream
-            assert fits(page)
+            assert page.fits()
             page.keep_picture(f"history-{stream}-{span}-{size[0]}")
     open_history(page, monitor, size, "stream=camera&span=minute&at=2025-03-30T12:00:21.5Z")
     eventually(lambda: re.match(r"30 Mar 14:00:2\d.*x −0.2 m, y 0.1 m", page.text("#headline")))

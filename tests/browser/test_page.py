@@ -142,7 +142,7 @@ def test_every_type_has_a_view(spectrad, endpoint, monitor, page, width, height)
         page.show(stream)
         eventually(lambda: re.fullmatch(headline, page.text("#headline")))
         eventually(lambda: min(page.run(count_colourful)) > 100)
-        assert page.run("return document.documentElement.scrollWidth") <= width
+        assert page.fits()
         page.keep_picture(f"{stream}-{width}")
 
 

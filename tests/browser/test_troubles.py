@@ -9,9 +9,10 @@ from tests.commands.monitor_rig import Monitor, eventually
 
 SECONDS = np.arange(48000) / 48000
 IS_WHOLE = """
+const { clientWidth: width, clientHeight: height } = document.documentElement;
 return [...document.querySelectorAll(arguments[0])].map((part) => {
   const box = part.getBoundingClientRect();
-  return box.width > 0 && box.right <= innerWidth && box.bottom <= innerHeight && part.scrollWidth <= part.clientWidth;
+  return box.width > 0 && box.right <= width && box.bottom <= height && part.scrollWidth <= part.clientWidth;
 });
 """
 
