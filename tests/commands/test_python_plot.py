@@ -11,15 +11,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from conftest import ROOT, TIMEOUT_S
+from matplotlib import image
 from spectrad import Frames, load, subscribe
+from spectrad.plot import over_time, whole_file
 from spectrad.plot.command import main
 from spectrad.plot.live import stretch
 from spectrad.plot.timeline import MAX_COLUMNS, Timeline
 from spectrad.plot.views import Choice, view_of
-
-image = pytest.importorskip("matplotlib.image")
-over_time = pytest.importorskip("spectrad.plot.over_time")
-whole_file = pytest.importorskip("spectrad.plot.whole_file")
 
 FORMULA = r"_$\nonsense{$"
 EVERY_TYPE = f"""

@@ -7,7 +7,7 @@ import re
 import numpy as np
 import pytest
 
-COMMANDS = ["run", "check", "devices", "tap", "monitor", "analyze", "fft", "selftest", "bench", "keygen"]
+COMMANDS = ["run", "check", "devices", "tap", "monitor", "analyze", "export", "fft", "selftest", "bench", "keygen"]
 
 
 def selftest(spectrad, config, status):
