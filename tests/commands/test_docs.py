@@ -73,8 +73,8 @@ def files(spectrad, noise):
 
 
 @pytest.fixture
-def workplace(spectrad, endpoint, files):
-    """Those, and a daemon in place of the default one."""
+def files_and_daemon(spectrad, endpoint, files):
+    """The daemon stands in for the default one."""
     streams = "streams: {spectrum: {}, speech: {type: mel}}"
     spectrad.start("run", spectrad.config(f"input: {{signal: demo}}\n{streams}\npublish: {{bind: '{endpoint}'}}"))
 
@@ -99,7 +99,7 @@ def test_stream_examples_give_frames(spectrad, files, text):
 
 
 @pytest.mark.parametrize("text", blocks("python", [page for page in PAGES if page not in [*STREAM_PAGES, GNURADIO]]))
-def test_python_blocks_run(spectrad, workplace, endpoint, text):
+def test_python_blocks_run(spectrad, files_and_daemon, endpoint, text):
     run_python(spectrad, endpoint, text)
 
 
@@ -119,7 +119,7 @@ def test_cpp_blocks_print_what_follows_them(tmp_path, text):
 
 
 @pytest.mark.parametrize("text", blocks("sh", [ROOT / "docs" / "commands.md"]))
-def test_command_lines_run(spectrad, workplace, endpoint, text):
+def test_command_lines_run(spectrad, files_and_daemon, endpoint, text):
     for line in text.replace(DEFAULT_ENDPOINT, endpoint).splitlines():
         program, *arguments = shlex.split(line, comments=True)
         assert program == "spectrad"

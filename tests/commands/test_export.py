@@ -79,21 +79,14 @@ def test_lden_is_that_of_the_directive(spectrad, date, night_hours):
     for start, level in starts.items():
         tone = 10 ** ((level - 100) / 20) * np.sin(np.arange(24000) * np.pi / 4)
         soundfile.write(spectrad.directory / f"{start.replace(':', '')}.wav", tone, 8000, "FLOAT")
-    spectrad(
-        "analyze",
-        ".",
-        "--store",
-        "store",
-        "--config",
-        spectrad.config("input: {full_scale_db_spl: 100}\nstreams: {meter: {}}"),
-    )
+    config = spectrad.config("input: {full_scale_db_spl: 100}\nstreams: {meter: {}}")
+    spectrad("analyze", ".", "--store", "store", "--config", config)
     before, row = table(spectrad("export", "store", "--lden").stdout)
     day, evening, night = (np.mean(10 ** (np.array(pair) / 10)) for pair in [(60, 66), (58, 58), (40, 50)])
     expected = 10 * np.log10([day, evening, night, (12 * day + 4 * evening * 10**0.5 + 8 * night * 10) / 24])
     assert list(row) == "date,channel,Lday,Levening,Lnight,Lden,coverage".split(",") and row["date"] == date
-    assert [float(cell) for cell in list(row.values())[2:6]] == pytest.approx(
-        expected, abs=0.03
-    )  # The A filter's start.
+    exported = [float(cell) for cell in list(row.values())[2:6]]
+    assert exported == pytest.approx(expected, abs=0.03)  # The A filter's start.
     assert float(row["coverage"]) == pytest.approx(18 / 3600 / (16 + night_hours), rel=1e-5)
     assert (before["Lday"], before["Lden"], round(float(before["Lnight"]))) == ("", "", 99)
     assert export(spectrad, "meter", "--lden", "--from", date, "--to", tomorrow) == [row]
@@ -115,12 +108,10 @@ def test_a_range_is_half_open_and_arrays_are_the_tables_values(spectrad, monkeyp
         cut = store.read("wave", "2025-06-01T10:00:05.1Z", "2025-06-01T10:00:05.2Z")
     for frames in [read, client.load(spectrad.directory / "m.npy")]:
         assert np.array_equal(frames.metrics["LZE"].ravel(), column(rows, "LZE").astype(np.float32))
-        assert (
-            frames.times[0] == np.datetime64("2025-06-01T10:00:05.5") and frames.columns["coverage"].tolist() == [1] * 3
-        )
-    assert np.array_equal(wave.values, swelling(9).astype(np.float32)) and np.allclose(
-        np.diff(wave.times_ns), 125000, atol=1
-    )
+        assert frames.times[0] == np.datetime64("2025-06-01T10:00:05.5")
+        assert frames.columns["coverage"].tolist() == [1] * 3
+    assert np.array_equal(wave.values, swelling(9).astype(np.float32))
+    assert np.allclose(np.diff(wave.times_ns), 125000, atol=1)
     assert np.array_equal(column(export(spectrad, "wave"), "value").astype(np.float32), wave.values.ravel())
     exported = export(spectrad, "wave", "--from", "2025-06-01T10:00:05.1Z", "--to", "2025-06-01T10:00:05.2Z")
     assert np.array_equal(cut.values, wave.values[12800:13600])
@@ -143,10 +134,8 @@ def test_a_raven_table_finds_each_event_in_its_recording_or_its_clip(spectrad, e
         assert [row["Selection"] for row in rows] == [str(number + 1) for number in range(len(begins))]
         for row in rows:
             audio = soundfile.read(row["Begin Path"], always_2d=True)[0][:, int(row["Channel"]) - 1]
-            first, length = (
-                round(8000 * each)
-                for each in (float(row["File Offset (s)"]), float(row["End Time (s)"]) - float(row["Begin Time (s)"]))
-            )
+            first = round(8000 * float(row["File Offset (s)"]))
+            length = round(8000 * (float(row["End Time (s)"]) - float(row["Begin Time (s)"])))
             assert audio[first:first + length].std() > 0.34 and audio[first - 900:first - 64].std() < 0.01
             assert float(row["Low Freq (Hz)"]) < 1000 < float(row["High Freq (Hz)"]) < 1300
     events = client.open_store(spectrad.directory / "store").read("e")
@@ -158,20 +147,12 @@ def test_a_raven_table_finds_each_event_in_its_recording_or_its_clip(spectrad, e
 
 def test_a_change_of_unit_is_never_mixed_in_silence(spectrad):
     fill(spectrad, swelling(2), "level: {}")
-    spectrad(
-        "analyze",
-        spectrad.recording(swelling(2), 8000, "20250602_000000.wav"),
-        "--store",
-        "store",
-        "--set",
-        "streams.level.type=level",
-    )
+    uncalibrated = spectrad.recording(swelling(2), 8000, "20250602_000000.wav")
+    spectrad("analyze", uncalibrated, "--store", "store", "--set", "streams.level.type=level")
     assert "in dB SPL for part of that time, and in dBFS" in spectrad("export", "store", "--stream", "level").stderr
     assert "dBFS for another" in spectrad("export", "store", "--every", "1d", status=2).stderr
-    assert (
-        "change at 2025-06-02T00:00"
-        in spectrad("export", "store", "--format", "npy", "--out", "a.npy", status=2).stderr
-    )
+    refusal = spectrad("export", "store", "--format", "npy", "--out", "a.npy", status=2).stderr
+    assert "change at 2025-06-02T00:00" in refusal
     assert not list(spectrad.directory.glob("*a.*npy*"))
     with pytest.raises(ValueError, match="change at"):
         client.open_store(spectrad.directory / "store").read("level")
@@ -204,16 +185,10 @@ def test_a_folder_that_is_no_store_is_named_and_left_alone(spectrad):
 
 
 def test_a_month_and_a_day_are_plotted_against_the_local_clock(spectrad):
-    audio = np.random.default_rng(1).normal(0, 0.1, 86400 * 30) * (
-        1.1 + np.sin(np.arange(86400 * 30) * 2 * np.pi / 86400)
-    )
-    fill(
-        spectrad,
-        audio,
-        "level: {type: meter, metrics: [rms], interval_ms: 900000}, e: {type: events, from: level, above: 0.35}",
-        "2025-06-01",
-        rate_hz=1,
-    )
+    seconds = np.arange(86400 * 30)
+    audio = np.random.default_rng(1).normal(0, 0.1, len(seconds)) * (1.1 + np.sin(seconds * 2 * np.pi / 86400))
+    streams = "level: {type: meter, metrics: [rms], interval_ms: 900000}, e: {type: events, from: level, above: 0.35}"
+    fill(spectrad, audio, streams, "2025-06-01", rate_hz=1)
     script = (
         "import sys, matplotlib.figure as f, spectrad.plot.command as c\n"
         "f.Figure.savefig = lambda figure, *_, **__: print([t.get_text() for t in figure.axes[0].get_xticklabels()])\n"
