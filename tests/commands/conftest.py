@@ -79,6 +79,14 @@ class Daemon:
         self.process.send_signal(signal.SIGHUP)
         self.await_log(outcome, times)
 
+    def stop(self):
+        self.process.terminate()
+        assert self.process.wait(TIMEOUT_S) == 0, self.log
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
     def figure(self, name):
         """A number from /proc/PID/status."""
         return int(Path(f"/proc/{self.process.pid}/status").read_text().split(f"{name}:")[1].split()[0])

@@ -8,7 +8,7 @@ import subprocess
 
 import paho.mqtt.client as paho
 import pytest
-from store_rig import eventually
+from monitor_rig import eventually
 
 MOSQUITTO = shutil.which("mosquitto") or shutil.which("mosquitto", path="/usr/sbin")
 

@@ -1,4 +1,4 @@
-"""What the tests of events, clips, the store and MQTT have in common."""
+"""Bursts to detect, and readers of what comes of them: CSV, the store, WAV chunks and `_status`."""
 
 import csv
 import io
@@ -10,14 +10,6 @@ from datetime import datetime
 
 import numpy as np
 from conftest import TIMEOUT_S
-
-
-def eventually(condition):
-    deadline = time.monotonic() + TIMEOUT_S
-    while not (value := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-    return value
 
 
 def bursts(seconds, spans, rate_hz=8000, channels=1, hz=1000):
@@ -37,10 +29,10 @@ def export(spectrad, stream, *options, store="store"):
     return table(spectrad("export", store, "--stream", stream, *options).stdout)
 
 
-def sql(spectrad, query, *values):
+def sql(spectrad, query, *values, store="store"):
     """Nothing until the store has been made."""
     try:
-        with closing(sqlite3.connect(f"file:{spectrad.directory}/store/spectrad.db?mode=ro", uri=True)) as database:
+        with closing(sqlite3.connect(f"file:{spectrad.directory}/{store}/spectrad.db?mode=ro", uri=True)) as database:
             return database.execute(query, values).fetchall()
     except sqlite3.OperationalError as error:
         assert "unable to open" in str(error) or "no such table" in str(error)
@@ -83,8 +75,3 @@ def status_where(receive, condition):
 
 def warnings_of(status, kind):
     return " ".join(warning["message"] for warning in status["warnings"] if warning["kind"] == kind)
-
-
-def stop(daemon):
-    daemon.process.terminate()
-    assert daemon.process.wait(TIMEOUT_S) == 0, daemon.log

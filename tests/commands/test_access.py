@@ -104,8 +104,7 @@ def test_an_uplink_is_encrypted_and_keeps_trying_once_refused(spectrad, keys, co
         authenticator.configure_curve(location=str(spectrad.directory))
         assert proxy.recv().startswith(b"spectrum\n")
         daemon.await_log("connected to")
-        daemon.process.terminate()
-        assert daemon.process.wait(60) == 0
+        daemon.stop()
     finally:
         authenticator.stop()
 

@@ -1,7 +1,5 @@
 """Sources and images in the monitor, `tap`, `export` and the plots. tests/browser has the page's own tests."""
 
-import csv
-import io
 import re
 import subprocess
 
@@ -12,6 +10,7 @@ from array_scene import FIELDS, STREAMS, describe_image, describe_sources, speck
 from conftest import ROOT, TIMEOUT_S
 from spectrad.plot import command, over_time
 from spectrad.plot.views import Choice
+from store_rig import export, table
 
 pytest_plugins = ["monitor_script"]
 
@@ -76,7 +75,7 @@ def test_tap_names_sources_and_an_images_peak(spectrad, endpoint, script):
 def test_tap_prints_sources_as_csv(spectrad, endpoint, script):
     tap = spectrad.start("tap", endpoint, "--stream", "who", "--csv", "--count", 1, stdout=subprocess.PIPE, text=True)
     script(who=describe_sources(3)).send("who", walkers(1))
-    (row,) = csv.DictReader(io.StringIO(tap.communicate(timeout=TIMEOUT_S)[0]))
+    (row,) = table(tap.communicate(timeout=TIMEOUT_S)[0])
     assert [row[f"source1_{field}"] for field in FIELDS["labels"]] == ["2", "120", "40", "0.8"]
 
 
@@ -107,25 +106,21 @@ def test_a_plot_of_images_is_their_mean_to_scale():
 
 
 def test_real_streams_are_exported_and_plotted_from_a_store(spectrad):
-    spectrad("analyze", write_scene(spectrad), "--store", "shelf", "--config", spectrad.config(STREAMS),
+    spectrad("analyze", write_scene(spectrad), "--store", "store", "--config", spectrad.config(STREAMS),
              "--start-time", "2025-03-30T14:00")
-
-    def rows(*arguments):
-        return list(csv.DictReader(io.StringIO(spectrad("export", "shelf", "--stream", *arguments).stdout)))
-
-    last = rows("tracks")[-1]
+    last = export(spectrad, "tracks")[-1]
     assert list(last)[5:10] == ["source0_id", "source0_azimuth", "source0_elevation", "source0_activity", "source1_id"]
     assert float(last["source0_azimuth"]) == pytest.approx(153, abs=10)
-    refusal = spectrad("export", "shelf", "--stream", "tracks", "--every", "1s", status=2).stderr
+    refusal = spectrad("export", "store", "--stream", "tracks", "--every", "1s", status=2).stderr
     assert "no value of tracks can be combined over time" in refusal
 
-    (whole,) = rows("camera", "--every", "1m")
+    (whole,) = export(spectrad, "camera", "--every", "1m")
     cells = list(whole)[5:]
     assert (cells[0], cells[17], len(cells)) == ("y-0.2_x-0.3", "y0_x0", 35)
     assert max(cells, key=lambda cell: float(whole[cell])) == "y0.1_x-0.2"
-    energy = np.mean([10 ** (float(row["y0.1_x-0.2"]) / 10) for row in rows("camera")])
+    energy = np.mean([10 ** (float(row["y0.1_x-0.2"]) / 10) for row in export(spectrad, "camera")])
     assert float(whole["y0.1_x-0.2"]) == pytest.approx(10 * np.log10(energy), abs=0.01)
 
     for stream in ["tracks", "camera"]:
         out = spectrad.directory / f"{stream}.png"
-        assert command.main([str(spectrad.directory / "shelf"), "--stream", stream, "--out", str(out)]) == 0
+        assert command.main([str(spectrad.directory / "store"), "--stream", stream, "--out", str(out)]) == 0

@@ -9,7 +9,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 from conftest import BUILD
-from test_service import await_status, demo_config, device_config, systemd  # noqa: F401
+from service_rig import demo_config, device_config
+from store_rig import status_where
+
+pytest_plugins = ["service_rig"]
 
 
 def test_a_card_that_is_locked_to_another_rate_is_waited_for(spectrad, endpoint, subscribe, card, noise):
@@ -18,10 +21,10 @@ def test_a_card_that_is_locked_to_another_rate_is_waited_for(spectrad, endpoint,
     receive = subscribe(b"_status\n")
     assert "cannot capture 16000 Hz; another program" in receive()[1]["trouble"]
     card(noise, 16000)
-    assert await_status(receive, lambda status: status["state"] == "running")["streams"]["spectrum"]["revision"] == 0
+    assert status_where(receive, lambda status: status["state"] == "running")["streams"]["spectrum"]["revision"] == 0
 
 
-def test_only_a_service_waits_for_good(spectrad, endpoint, subscribe, card, noise, systemd):  # noqa: F811
+def test_only_a_service_waits_for_good(spectrad, endpoint, subscribe, card, noise, systemd):
     card(noise, 16000)
     service = spectrad.daemon(device_config(endpoint).replace("rig", "rig, rate_hz: 48000"))
     by_hand = {name: value for name, value in os.environ.items() if name != "NOTIFY_SOCKET"}
@@ -32,7 +35,7 @@ def test_only_a_service_waits_for_good(spectrad, endpoint, subscribe, card, nois
     assert "Waiting" not in spectrad("run", config, status=2, env=by_hand).stderr
 
     card(noise, 48000)
-    await_status(subscribe(b"_status\n"), lambda status: status["state"] == "running")
+    status_where(subscribe(b"_status\n"), lambda status: status["state"] == "running")
     assert service.process.poll() is None
 
 
@@ -44,7 +47,7 @@ def test_a_rate_that_is_off_is_told(spectrad, endpoint, subscribe, card, noise):
         state.write(np.int64(-1000).tobytes())
     daemon = spectrad.daemon(device_config(endpoint))
     set_fault("none")
-    (warning,) = await_status(subscribe(b"_status\n"), lambda status: status["warnings"])["warnings"]
+    (warning,) = status_where(subscribe(b"_status\n"), lambda status: status["warnings"])["warnings"]
     assert warning["kind"] == "rate" and "ppm low" in warning["message"]
     # The clock takes a second or so of the eight to learn the rate.
     assert int(warning["message"].split()[4]) == pytest.approx(1000, abs=100)
@@ -56,7 +59,7 @@ def test_a_converted_card_counts_the_same_clipping(spectrad, endpoint, subscribe
     with open(spectrad.directory / "alsa.conf", "a") as config:
         config.write('pcm.rig.access "0"\npcm.wide { type plug slave.pcm rig }\n')
     spectrad.daemon(device_config(endpoint).replace("rig", "wide"))
-    status = await_status(subscribe(b"_status\n"), lambda status: status["counters"]["samples"] > 0)
+    status = status_where(subscribe(b"_status\n"), lambda status: status["counters"]["samples"] > 0)
     assert status["input"]["format"] == "s32_le"
     assert status["counters"]["clipped"] == status["counters"]["samples"]
 
@@ -93,8 +96,7 @@ def test_an_instance_has_its_own_node_and_socket_unless_it_names_them(spectrad):
 def test_a_socket_that_root_left_behind_does_not_keep_the_service_down(spectrad, endpoint, subscribe):
     if os.geteuid() != 0:
         pytest.skip("only root can be two users")
-    spectrad.daemon(demo_config(endpoint), preexec_fn=lambda: os.umask(0o022)).process.kill()
-    spectrad.children[-1].wait()
+    spectrad.daemon(demo_config(endpoint), preexec_fn=lambda: os.umask(0o022)).kill()
     os.chown(spectrad.directory, 65534, 65534)
     # As the service's user, but for being able to read the build wherever that is.
     launcher = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups", "--inh-caps=+dac_read_search",

@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 import soundfile
-from store_rig import bursts, count, eventually, export, guano_of, seconds_of, stop, table
+from monitor_rig import eventually
+from store_rig import bursts, count, export, guano_of, seconds_of, table
 
 SPANS = [(0.2, 0.4), (2, 2.3), (2.5, 2.6), (4.8, 5)]  # Too near the start, overlapping, and at the very end.
 START = "2025-03-30T14:07:31.250+00:00"
@@ -45,9 +46,8 @@ def test_clips_are_bit_exact_from_analyze_and_from_run(spectrad, endpoint, subty
         guano = guano_of(path)
         assert seconds_of(guano["Timestamp"]) == seconds_of(START) + 1.5
         assert (guano["Loc Position"], guano["Samplerate"], float(guano["Length"])) == ("51.5 -0.25", "8000", 1.05)
-    spectrad(
-        "analyze", path, "--store", "again", "--config", config, "--set", "streams.e.clip="
-    )  # A clip tells its own time.
+    # A clip tells its own time.
+    spectrad("analyze", path, "--store", "again", "--config", config, "--set", "streams.e.clip=")
     assert seconds_of(export(spectrad, "e", store="again")[0]["start"]) == seconds_of(START) + 2
 
 
@@ -56,7 +56,9 @@ def test_a_clip_may_hold_another_streams_audio_and_flac_gives_way_to_wav_for_flo
     results, log = spectrad.analyze(
         audio, streams("before_s: 0.5, after_s: 0.25, from: slow, format: flac", "slow: {type: audio, rate_hz: 4000},"))
     assert "its clips are WAV" in log
-    for event, span in zip(table((spectrad.directory / "out" / "e.csv").read_text()), SPANS):
+    events = table((spectrad.directory / "out" / "e.csv").read_text())
+    assert len(events) == len(SPANS)
+    for event, span in zip(events, SPANS):
         clip, rate_hz = soundfile.read(spectrad.directory / "out" / event["clip"], always_2d=True)
         assert rate_hz == 4000 and np.array_equal(clip, cut(results["slow"][0], span, 4000))
 
@@ -79,7 +81,7 @@ def test_a_clip_goes_on_through_a_gap_and_a_reload_and_is_whole_after_a_stop(spe
     daemon.reload(streams("", "spectrum: {},", rule) + rest)
     hear_more()
     assert not list(spectrad.directory.rglob("*.wav")) and export(spectrad, "e") == []
-    stop(daemon)
+    daemon.stop()
 
     (event,) = export(spectrad, "e")
     path = spectrad.directory / "store" / event["clip"]

@@ -207,8 +207,7 @@ def test_endpoints_start_under_the_limit_that_check_asks_for(spectrad):
         radio.subscribe(b"")
         radio.connect(f"ipc://{spectrad.directory}/191")
         assert radio.poll(TIMEOUT_S * 1000), daemon.log
-    daemon.process.terminate()
-    assert daemon.process.wait(TIMEOUT_S) == 0
+    daemon.stop()
 
 
 def test_a_flood_of_connections_leaves_the_monitor_able_to_reach_a_daemon(spectrad, endpoint):

@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 import soundfile
 import spectrad as client
-from monitor_rig import Monitor
-from store_rig import bursts, eventually, seconds_of, status_where, table, warnings_of
+from monitor_rig import Monitor, eventually
+from store_rig import bursts, seconds_of, status_where, table, warnings_of
 
 LEVEL = "level: {interval_ms: 10}"
 
@@ -74,9 +74,8 @@ def test_events_follow_the_rules_and_are_the_same_in_run_with_any_batch(spectrad
 
 def test_a_call_stands_out_from_a_hum_and_a_rising_background_and_has_its_frequencies(spectrad):
     times = np.arange(30 * 8000) / 8000
-    audio = np.random.default_rng(1).normal(0, 1e-4, len(times)) * 10 ** (times / 20) + 0.3 * np.sin(
-        600 * np.pi * times
-    )
+    background = np.random.default_rng(1).normal(0, 1e-4, len(times)) * 10 ** (times / 20)
+    audio = background + 0.3 * np.sin(600 * np.pi * times)
     for start, hz in [(5, 2000), (25, 3000), (15, 900)]:
         audio[start * 8000:][:4000] += (
             np.hanning(4000) * 40e-4 * 10 ** (start / 20) * np.sin(2 * np.pi * hz * times[:4000])
@@ -199,7 +198,7 @@ def test_tap_the_package_and_the_monitor_make_sense_of_events(spectrad, endpoint
         message = next(iter(messages))
     assert message.times_ns.tolist() == [message.event["start_ns"]] and json.dumps(message.event)
     monitor = Monitor(spectrad, endpoint)
-    eventually(lambda: (monitor.value("events_total") or 0) >= 2)
+    eventually(lambda: monitor.value("events_total") >= 2)
 
 
 @pytest.mark.parametrize("keys, complaint", [

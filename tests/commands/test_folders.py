@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 import soundfile
 import spectrad as client
-from store_rig import bursts, chunk, count, eventually, export, seconds_of, sql
+from monitor_rig import eventually
+from store_rig import bursts, chunk, count, export, seconds_of, sql
 
 QUIET = bursts(1, [])
 STREAMS = """streams:

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 import soundfile
 from conftest import ROOT, blocks_of
-from monitor_rig import Monitor
-from store_rig import eventually, guano_of, seconds_of, table
+from monitor_rig import Monitor, eventually
+from store_rig import guano_of, seconds_of, table
 
 
 def follow(spectrad, guide, *commands):
@@ -80,24 +80,17 @@ def test_the_wildlife_station_gives_clips_at_night_and_a_raven_table(spectrad, e
     (spectrad.directory / "card").mkdir()
     for name in ["20250601_140000.WAV", "20250601_233000.WAV"]:
         soundfile.write(spectrad.directory / "card" / name, audio, 384000)
-    play(
-        spectrad,
-        endpoint,
-        "wildlife-ultrasonic.yaml",
-        f"card/{name}",
-        "streams.passes.active={from: '00:00', to: '00:00'}",
-    )
+    always = "streams.passes.active={from: '00:00', to: '00:00'}"
+    play(spectrad, endpoint, "wildlife-ultrasonic.yaml", "card/20250601_233000.WAV", always)
     follow(spectrad, "wildlife-station.md", "check", "analyze", "export", "monitor")
     for name, folder in [("passes.txt", "store"), ("card.txt", "survey")]:
         (row,) = table((spectrad.directory / name).read_text(), delimiter="\t")
-        assert float(row["End Time (s)"]) - float(row["Begin Time (s)"]) == pytest.approx(
-            0.405, abs=0.003
-        )  # Two windows.
+        length_s = float(row["End Time (s)"]) - float(row["Begin Time (s)"])
+        assert length_s == pytest.approx(0.405, abs=0.003)  # Two windows.
         assert 40000 < float(row["Low Freq (Hz)"]) < 52000 and 63000 < float(row["High Freq (Hz)"]) < 75000
         assert guano_of(spectrad.directory / folder / row["Clip"])["Samplerate"] == "384000"
-    assert row["Start"].startswith("2025-06-01T23:30:01") and float(row["File Offset (s)"]) == pytest.approx(
-        1, abs=0.002
-    )
+    assert row["Start"].startswith("2025-06-01T23:30:01")
+    assert float(row["File Offset (s)"]) == pytest.approx(1, abs=0.002)
 
 
 def test_the_robots_ears_give_each_of_two_talkers_a_channel(spectrad, data):

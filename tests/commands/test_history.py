@@ -111,8 +111,7 @@ def test_summaries_follow_their_frames_through_kills_and_limits(spectrad, endpoi
     for rows in [20, 40]:
         daemon = spectrad.daemon(config("sync_s: 0.1"))
         eventually(lambda: count(spectrad, "frame_rows") > rows)
-        daemon.process.kill()
-        daemon.process.wait()
+        daemon.kill()
     assert_summaries_hold_the_frames(spectrad)
     values, starts, _, _ = frames_of(spectrad, "level")
     period = [f"{np.datetime64(int(starts[0]), 'ns') + np.timedelta64(hours, 'h')}Z" for hours in [-100, 100]]

@@ -1,7 +1,5 @@
 """Meters, sensors and intervals on the clock, through every command and client."""
 
-import csv
-import io
 import json
 import signal
 from datetime import datetime, timezone
@@ -13,6 +11,7 @@ from conftest import ROOT, TIMEOUT_S
 from monitor_rig import Monitor
 from spectrad.plot import over_time
 from spectrad.plot.views import Choice
+from store_rig import table
 
 RATE_HZ = 16000
 SENSOR = "input: {signal: sine, frequency_hz: 100, channels: 1, rate_hz: 8000, unit: g, full_scale: 10}\n"
@@ -102,14 +101,11 @@ streams:
     }.items():
         values, description = streams[name]
         middle = values[len(values) // 3:-len(values) // 3]
-        assert (description["unit"], middle.max()) == (
-            unit,
-            pytest.approx(peak, rel=1e-3),
-        ), name  # The filters' ripple.
+        assert description["unit"] == unit, name
+        assert middle.max() == pytest.approx(peak, rel=1e-3), name  # The filters' ripple.
     values, description = streams["density"]
-    assert description["unit"] == "(m/s^2)^2/Hz" and values.sum(axis=2).mean() * description["bin_hz"] == pytest.approx(
-        0.5, rel=1e-3
-    )
+    assert description["unit"] == "(m/s^2)^2/Hz"
+    assert values.sum(axis=2).mean() * description["bin_hz"] == pytest.approx(0.5, rel=1e-3)
     assert "Amplitude (mm/s)" in texts_of(client.load(spectrad.directory / "out" / "integral"))
     assert "Level (dB re 1 mm/s)" in texts_of(client.load(spectrad.directory / "out" / "lines"))
 
@@ -232,9 +228,7 @@ def test_tap_shows_a_sensors_units(spectrad, endpoint, machine):
 
 
 def test_csv_has_each_interval_on_the_clock(spectrad, endpoint, machine):
-    rows = list(
-        csv.DictReader(io.StringIO(spectrad("tap", endpoint, "--stream", "meter", "--csv", "--count", 3).stdout))
-    )
+    rows = table(spectrad("tap", endpoint, "--stream", "meter", "--csv", "--count", 3).stdout)
     assert list(rows[0]) == ["start", "end", "channel", "coverage", "clipped", "rms", "crest", "LZeq"]
     assert rows[2]["start"] == rows[1]["end"] and datetime.fromisoformat(rows[2]["start"]).microsecond % 200000 == 0
     assert (rows[2]["coverage"], rows[2]["clipped"]) == ("1", "0")
@@ -245,9 +239,8 @@ def test_the_package_joins_and_plots_intervals_on_the_clock(spectrad, endpoint, 
         parts = [subscription.receive() for _ in range(5)][1:]
     frames = client.join(parts)
     assert frames.metrics["crest"] == pytest.approx(2**0.5, abs=0.01) and frames.units[0] == "g"
-    assert np.diff(frames.times_ns).tolist() == [2 * 10**8] * 3 and np.diff(frames.times_s) == pytest.approx(
-        0.2, abs=0.01
-    )
+    assert np.diff(frames.times_ns).tolist() == [2 * 10**8] * 3
+    assert np.diff(frames.times_s) == pytest.approx(0.2, abs=0.01)
     assert abs(frames.times_ns[-1] / 1e9 - datetime.now(timezone.utc).timestamp()) < TIMEOUT_S
     assert texts_of(frames) >= {"Value (g)", "Level (dB re 1 um/s^2)", "channel 0, crest"}
     with pytest.raises(ValueError, match="do not follow"):

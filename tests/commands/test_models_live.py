@@ -9,8 +9,8 @@ import pytest
 import soundfile
 from conftest import ROOT, blocks_of
 from model_rig import PEER, give_up
-from monitor_rig import Monitor
-from store_rig import count, eventually, export, seconds_of, status_where, stop, warnings_of
+from monitor_rig import Monitor, eventually
+from store_rig import count, export, seconds_of, status_where, warnings_of
 from test_guides import follow
 
 pytest_plugins = ["model_rig"]
@@ -62,7 +62,7 @@ def test_silero_equals_the_runtimes_own_result_on_two_channels(spectrad, maker, 
         else:
             daemon, receive = spectrad.daemon(config + rest), subscribe(b"speech\n")
             eventually(lambda: receive()[1]["first_sample"] > len(samples))
-            stop(daemon)
+            daemon.stop()
         heard = np.array([float(row["speech"]) for row in export(spectrad, "speech", store=name)]).reshape(-1, 2, 1)
         assert np.abs(heard[:len(expected)] - expected).max() < tolerance
 
@@ -77,7 +77,7 @@ def test_the_guides_speech_detector_saves_clips(spectrad, maker, data, card, end
     config = blocks_of(GUIDE, "yaml")[0].replace("device: default", "device: rig").replace("/var/lib/spectrad", "store")
     daemon = spectrad.daemon(f"{config}publish: {{bind: '{endpoint}'}}", "config")
     eventually(lambda: count(spectrad, "event_rows WHERE clip IS NOT NULL"))
-    stop(daemon)
+    daemon.stop()
     follow(spectrad, GUIDE.name, "check", "analyze", "export")
     for store in ["store", "found"]:
         event = export(spectrad, "talk", store=store)[0]
@@ -144,7 +144,7 @@ def test_a_model_that_is_too_slow_falls_behind_alone_and_says_so(spectrad, maker
     assert monitor.value("model_load_ratio", stream="slow") > 1 and monitor.value("model_skipped_seconds_total") > 0
     while (audio := levels()[1])["first_sample"] < header["first_sample"]:
         assert audio["lost_total"] == 0
-    stop(daemon)
+    daemon.stop()
 
 
 def test_a_reload_does_not_wait_for_a_model_in_mid_step(spectrad, maker, endpoint, subscribe):
@@ -189,7 +189,7 @@ def test_a_reload_takes_up_a_replaced_file_and_a_bad_one_leaves_the_old_running(
     daemon.reload(config)
     revision, steps, _ = latest()
     assert revision == 1 and steps < 0
-    stop(daemon)
+    daemon.stop()
 
 
 def test_thousands_of_scores_reach_tap_mqtt_and_a_bounded_number_of_metrics(spectrad, maker, endpoint, broker):

@@ -9,8 +9,8 @@ from contextlib import closing
 import numpy as np
 import pytest
 from conftest import ROOT, TIMEOUT_S
-from monitor_rig import HOSTILE_NAME, Monitor, eventually, proxy
-from monitor_script import Script, describe, raw_connection
+from monitor_rig import HOSTILE_NAME, Monitor, Script, eventually, proxy
+from monitor_script import describe, raw_connection
 
 pytest_plugins = ["monitor_script"]
 

@@ -8,7 +8,8 @@ import subprocess
 import time
 
 import pytest
-from store_rig import bursts, count, eventually, export, status_where, stop, warnings_of
+from monitor_rig import eventually
+from store_rig import bursts, count, export, status_where, warnings_of
 
 STREAMS = (
     "m: {type: meter, metrics: [LZeq, LZpeak], %s}, e: {type: events, from: m, select: {metric: LZeq}, below: 200, %s}"
@@ -47,12 +48,10 @@ def test_each_row_of_the_export_is_one_message(spectrad, config, broker):
     for stream in "me":
         rows = broker.rows(f"spectrad/roof/{stream}")
         assert [as_csv(row) for row in rows] == export(spectrad, stream) != []
-        assert {(row["node"], row["stream"]) for row in rows} == {("roof", stream)} and len(
-            {row["id"] for row in rows}
-        ) == len(rows)
-    assert {message.qos for message in broker.messages} == {1} and len(
-        {message.topic for message in broker.messages}
-    ) == 3
+        assert {(row["node"], row["stream"]) for row in rows} == {("roof", stream)}
+        assert len({row["id"] for row in rows}) == len(rows)
+    assert {message.qos for message in broker.messages} == {1}
+    assert len({message.topic for message in broker.messages}) == 3
     assert broker.retained() == {"spectrad/roof/status": "offline"}
 
 
@@ -64,8 +63,7 @@ def test_every_row_arrives_in_order_after_six_hours_away_and_restarts_of_both_si
     eventually(lambda: len(broker.messages) > 20)
     broker.stop()
     daemon.await_log("rows wait in the store")
-    daemon.process.kill()
-    daemon.process.wait()
+    daemon.kill()
     for _ in range(2):
         source = "signal: noise, channels: 1, rate_hz: 100, pace: false, duration_s: 10800"
         spectrad("run", spectrad.config(config(source=source, streams=streams) + "compute: {batch_ms: 10000}"))
@@ -73,17 +71,15 @@ def test_every_row_arrives_in_order_after_six_hours_away_and_restarts_of_both_si
     daemon = spectrad.daemon(live)
     broker.start()
     eventually(lambda: len(broker.messages) > 2000)
-    daemon.process.kill()
-    daemon.process.wait()
+    daemon.kill()
     daemon = spectrad.daemon(live)
     eventually(lambda: len(broker.messages) > 6000)
     broker.stop()
     broker.start()
     eventually(lambda: count(spectrad, "store WHERE last_row - sent_row < 50"))
-    stop(daemon)
-    stored = count(spectrad, "frame_rows WHERE stream = (SELECT id FROM streams WHERE name = 'm')") + count(
-        spectrad, "event_rows"
-    )
+    daemon.stop()
+    stored = count(spectrad, "frame_rows WHERE stream = (SELECT id FROM streams WHERE name = 'm')")
+    stored += count(spectrad, "event_rows")
     assert stored > 10800
 
     def rows():
@@ -119,7 +115,7 @@ def test_a_broker_that_says_nothing_is_tried_again_and_holds_up_nothing(spectrad
         with silent.accept()[0], silent.accept()[0]:
             status = status_where(subscribe("_status"), lambda status: "does not answer" in warnings_of(status, "mqtt"))
             assert not status["mqtt"]["connected"] and status["mqtt"]["waiting_rows"] > 0 and status["store"]["writing"]
-            stop(daemon)
+            daemon.stop()
 
 
 def test_a_broker_that_freezes_is_left_and_a_reload_may_add_or_remove_mqtt(spectrad, config, broker):
@@ -145,29 +141,11 @@ def test_tls_checks_the_brokers_certificate_and_name_and_no_password_is_shown(
     spectrad, config, broker, name, authority, password, complaint
 ):
     for stem in ["server", "stranger"]:
-        subprocess.run(
-            [
-                "openssl",
-                "req",
-                "-x509",
-                "-newkey",
-                "ec",
-                "-pkeyopt",
-                "ec_paramgen_curve:prime256v1",
-                "-nodes",
-                "-subj",
-                f"/CN={name}",
-                "-addext",
-                f"subjectAltName=DNS:{name}",
-                "-keyout",
-                f"{stem}.key",
-                "-out",
-                f"{stem}.pem",
-            ],
-            cwd=spectrad.directory,
-            check=True,
-            capture_output=True,
+        command = (
+            f"openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN={name}"
+            f" -addext subjectAltName=DNS:{name} -keyout {stem}.key -out {stem}.pem"
         )
+        subprocess.run(command.split(), cwd=spectrad.directory, check=True, capture_output=True)
     subprocess.run(["mosquitto_passwd", "-U", spectrad.config("ann:sésame 1\n", "users")], check=True)
     (spectrad.directory / "secret").write_text(f"\ufeff{password}\r\n")
     broker.start("certfile server.pem\nkeyfile server.key\npassword_file users")
@@ -193,16 +171,11 @@ def test_home_assistant_is_told_of_each_sensor_and_of_those_that_go(spectrad, co
     assert len({sensor["unique_id"] for sensor in sensors.values()}) == 5
     assert all(re.fullmatch(r"homeassistant/sensor/[\w-]+/[\w-]+/config", topic, re.A) for topic in sensors)
     (sensor,) = [sensor for sensor in sensors.values() if sensor["name"] == "m LZeq channel 1"]
-    assert (
-        sensor["value_template"] == '{% if value_json.channel == 1 %}{{ value_json["LZeq"] }}{% endif %}'
-        and "LZeq" in row
-    )
+    assert sensor["value_template"] == '{% if value_json.channel == 1 %}{{ value_json["LZeq"] }}{% endif %}'
+    assert "LZeq" in row
     assert (sensor["state_topic"], sensor["availability_topic"]) == ("spectrad/Roof.1/m", "spectrad/Roof.1/status")
-    assert (sensor["device_class"], sensor["unit_of_measurement"], sensor["device"]["name"]) == (
-        "sound_pressure",
-        "dB",
-        "Roof.1",
-    )
+    assert (sensor["device_class"], sensor["unit_of_measurement"]) == ("sound_pressure", "dB")
+    assert sensor["device"]["name"] == "Roof.1"
     daemon.reload(text.replace("LZeq, LZpeak", "LZeq"))
     eventually(lambda: len(broker.retained()) == 3 + 1)
 

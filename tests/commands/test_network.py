@@ -125,8 +125,7 @@ def test_every_kind_of_endpoint_goes_away_and_comes_back(request, spectrad, endp
 
     witness.next_of("steady")
     assert max(daemon.log.count(address) for address in site.addresses) <= 13, daemon.log
-    daemon.process.terminate()
-    assert daemon.process.wait(TIMEOUT_S) == 0
+    daemon.stop()
 
 
 def test_a_renumbered_interface_is_bound_again(request, spectrad, context):

@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 import soundfile
 from conftest import BUILD, ROOT, TIMEOUT_S, blocks_of
+from store_rig import status_where
 
 PAGE = ROOT / "docs" / "recordings.md"
 LAYOUT = "format: s16_le, rate_hz: 16000, channels: 3"
@@ -159,12 +160,10 @@ def test_a_reload_loses_no_byte(fifo, noise):
 
 
 def test_a_silent_writer_is_warned_of_until_it_writes(fifo, subscribe):
-    status = subscribe(b"_status\n")
+    receive = subscribe(b"_status\n")
 
     def await_warnings(kinds):
-        deadline = time.monotonic() + TIMEOUT_S
-        while [warning["kind"] for warning in status()[1]["warnings"]] != kinds:
-            assert time.monotonic() < deadline
+        status_where(receive, lambda status: [warning["kind"] for warning in status["warnings"]] == kinds)
 
     with fifo.writer() as writer:
         await_warnings(["stalled"])

@@ -77,8 +77,7 @@ def test_axes_follow_a_reload_and_a_restart(spectrad, endpoint, caplog, newest):
         daemon.reload(config(endpoint, 30))
         frames = first(stream, lambda frames: frames.values.shape[-1] == 30)
         assert (len(frames.hz), frames.reloaded, frames.restarted) == (30, True, False)
-        daemon.process.kill()
-        daemon.process.wait()
+        daemon.kill()
         spectrad.daemon(config(endpoint, 40))
         frames = first(stream, lambda frames: frames.values.shape[-1] == 40)
         assert (len(frames.hz), frames.reloaded, frames.restarted, frames.missed) == (40, False, True, 0)
@@ -195,12 +194,7 @@ def test_a_refused_subscriber_gets_in_once_its_key_is_listed(spectrad, tcp, monk
 def test_a_stream_that_the_endpoint_does_not_carry_is_named_as_the_cause(spectrad, endpoint):
     spectrad.daemon(f"input: {{signal: sine}}\npublish: {{bind: [{{address: '{endpoint}', streams: []}}]}}")
     stream = subscribe("spectrum", endpoint, timeout_s=0.1, queue_messages=1)
-    for _ in range(10 * TIMEOUT_S):
-        with pytest.raises(Timeout) as raised:
-            stream.receive()
-        if stream.statuses:
-            break
-    assert "not sent to this endpoint" in str(raised.value)
+    assert "not sent to this endpoint" in timeout_once_heard(stream)
 
 
 def test_curve_admits_the_listed_key_only(spectrad, tcp, monkeypatch):

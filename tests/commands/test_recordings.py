@@ -7,6 +7,7 @@ import subprocess
 import numpy as np
 import pytest
 import soundfile
+from store_rig import chunk
 
 AUDIO = "streams: {audio: }"
 RATE_HZ = 48000
@@ -107,8 +108,7 @@ def test_damage_in_a_flac_file_is_placed_within_a_block(spectrad):
 def bat(spectrad, fields):
     """A call at 40 kHz, slowed ten times."""
     wav = encoded(spectrad, "bat.wav", 0.1 * np.sin(2 * np.pi * 4000 * np.arange(38400) / 38400), "PCM_16", 38400)
-    text = f"GUANO|Version: 1.0\n{fields}\n".encode()
-    wav += b"guan" + struct.pack("<I", len(text)) + text + bytes(len(text) % 2)
+    wav += chunk(b"guan", f"GUANO|Version: 1.0\n{fields}\n".encode())
     wav[4:8] = struct.pack("<I", len(wav) - 8)
     (spectrad.directory / "bat.wav").write_bytes(wav)
     return "bat.wav"

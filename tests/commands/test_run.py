@@ -6,6 +6,7 @@ import time
 
 import numpy as np
 import pytest
+from conftest import relative_error
 from scipy.io import wavfile
 
 
@@ -32,8 +33,7 @@ def test_a_file_is_published_whole_and_as_analyze_gives_it(spectrad, endpoint, s
     assert np.array_equal(np.concatenate(messages["audio"]), noise[:, [2, 0]] / 32768)
     analyzed, _ = spectrad.analyze(take, streams)
     # Equal but for float32 rounding, which on a GPU may depend on the batch.
-    expected = analyzed["spectrum"][0]
-    assert np.linalg.norm(np.concatenate(messages["spectrum"]) - expected) < 1e-6 * np.linalg.norm(expected)
+    assert relative_error(np.concatenate(messages["spectrum"]), analyzed["spectrum"][0]) < 1e-6
 
 
 def test_unpaced_input_waits_for_a_slow_subscriber(spectrad, endpoint, subscribe):

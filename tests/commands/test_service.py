@@ -2,58 +2,16 @@
 
 import os
 import resource
-import socket
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import numpy as np
 import pytest
+from service_rig import demo_config, device_config
+from store_rig import status_where
 
-
-class Systemd:
-    """The socket that a service notifies, with a watchdog of 0.2 s."""
-
-    def __init__(self, directory):
-        self.socket = socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM)
-        self.socket.bind(str(directory / "notify"))
-        self.environment = {"NOTIFY_SOCKET": str(directory / "notify"), "WATCHDOG_USEC": "200000"}
-
-    def hear(self, beginning, timeout_s=60):
-        """Passes over notifications until one that begins so. None if nothing at all comes for that long."""
-        self.socket.settimeout(timeout_s)
-        deadline = time.monotonic() + 60
-        try:
-            while not (text := self.socket.recv(4096).decode()).startswith(beginning):
-                assert time.monotonic() < deadline, f"no {beginning}"
-        except TimeoutError:
-            return None
-        return text
-
-
-@pytest.fixture
-def systemd(spectrad, monkeypatch):
-    manager = Systemd(spectrad.directory)
-    for name, value in manager.environment.items():
-        monkeypatch.setenv(name, value)
-    with manager.socket:
-        yield manager
-
-
-def device_config(endpoint, more=""):
-    return f"input: {{device: rig}}\npublish: {{bind: '{endpoint}', status_interval_s: 0.1}}\n{more}"
-
-
-def demo_config(endpoint, more=""):
-    return f"input: {{signal: demo}}\npublish: {{bind: '{endpoint}'}}\n{more}"
-
-
-def await_status(receive, condition):
-    for _ in range(600):
-        if condition(header := receive()[1]):
-            return header
-    pytest.fail(f"the last was {header}")
+pytest_plugins = ["service_rig"]
 
 
 def test_systemd_is_told_each_step(spectrad, endpoint, card, noise, systemd):
@@ -97,8 +55,7 @@ def test_lines_carry_priorities_only_into_the_journal(spectrad, endpoint, card, 
         stream = f"{log.stat().st_dev}:{log.stat().st_ino + (0 if is_journal else 1)}"
         daemon = spectrad.daemon(device_config(endpoint), env={**os.environ, "JOURNAL_STREAM": stream})
         daemon.reload(device_config(endpoint, "mistake: 1"), "reload rejected")
-        daemon.process.terminate()
-        daemon.process.wait(60)
+        daemon.stop()
         return daemon.log.splitlines()
 
     assert [line[:3] for line in lines(True)] == ["<6>", "<6>", "<4>", "<3>", "<3>"]
@@ -111,8 +68,8 @@ def test_a_channel_that_falls_silent_shows_in_the_status_and_the_log(spectrad, e
     card(noise, 16000)
     daemon = spectrad.daemon(device_config(endpoint))
     receive = subscribe(b"_status\n")
-    await_status(receive, lambda status: status["input"]["silent_channels"] == [1])
-    await_status(receive, lambda status: status["input"]["silent_channels"] == [])
+    status_where(receive, lambda status: status["input"]["silent_channels"] == [1])
+    status_where(receive, lambda status: status["input"]["silent_channels"] == [])
     daemon.await_log("no channel is silent")
     assert "digitally silent channels: 1;" in daemon.log
 
@@ -146,9 +103,9 @@ def test_refused_priority_is_one_warning(spectrad, endpoint, subscribe, card, no
     )
     receive = subscribe(b"_status\n")
     set_fault("unplug")
-    await_status(receive, lambda status: status["state"] == "waiting_for_device")
+    status_where(receive, lambda status: status["state"] == "waiting_for_device")
     set_fault("none")
-    await_status(receive, lambda status: status["state"] == "running")
+    status_where(receive, lambda status: status["state"] == "running")
     assert daemon.log.count("capturing at normal priority") == 1
 
 
@@ -232,16 +189,16 @@ def test_a_device_that_returns_as_another_is_followed_if_the_config_allows(spect
     config = device_config(endpoint, "streams: {spectrum: , second: {type: audio, channels: [1]}}")
     daemon = spectrad.daemon(config.replace("rig", "rig, rate_hz: 16000"))
     receive = subscribe(b"_status\n")
-    await_status(receive, lambda status: status["counters"]["samples"] > 0)
+    status_where(receive, lambda status: status["counters"]["samples"] > 0)
     set_fault("unplug")
-    await_status(receive, lambda status: status["state"] == "waiting_for_device")
+    status_where(receive, lambda status: status["state"] == "waiting_for_device")
 
     card(noise, 8000)
-    await_status(receive, lambda status: "cannot capture 16000 Hz" in status["trouble"])
+    status_where(receive, lambda status: "cannot capture 16000 Hz" in status["trouble"])
     daemon.reload(config.replace("rig", "rig, rate_hz: 1600"), "reload rejected")
     card(noise[:, :1], 16000)
-    await_status(receive, lambda status: "has no channel 1" in status["trouble"])
+    status_where(receive, lambda status: "has no channel 1" in status["trouble"])
     card(noise[:, :2], 16000)
-    status = await_status(receive, lambda status: status["state"] == "running")
+    status = status_where(receive, lambda status: status["state"] == "running")
     assert (status["input"]["channels"], status["streams"]["spectrum"]["revision"]) == (2, 1)
     assert daemon.process.poll() is None

@@ -14,8 +14,8 @@ from contextlib import closing
 import numpy as np
 import pytest
 import soundfile
-from monitor_rig import Monitor
-from store_rig import bursts, count, eventually, export, seconds_of, sql, status_where, stop, table, warnings_of
+from monitor_rig import Monitor, eventually
+from store_rig import bursts, count, export, seconds_of, sql, status_where, table, warnings_of
 
 KILLS = int(os.environ.get("SPECTRAD_KILLS", 10))
 STREAMS = "level: {interval_ms: 20}, e: {type: events, from: level, above: -20, clip: {before_s: 0.1, after_s: 0.1}}"
@@ -65,7 +65,7 @@ def test_what_is_stored_is_what_was_published_and_stays_readable_when_the_config
     daemon.reload(text % "LCpeak, crest")
     while sent[-1][1]["revision"] == 0:
         sent.append(receive())
-    stop(daemon)
+    daemon.stop()
     values = np.concatenate([np.frombuffer(payload, "<f4") for _, _, payload in sent])
     view = sql(
         spectrad, "SELECT value, name, unit, channel FROM frames WHERE stream = 'm' ORDER BY id LIMIT ?", len(values)
@@ -89,12 +89,11 @@ def test_a_stream_is_stored_though_it_is_not_published_and_a_reload_may_add_move
     assert list(status_where(receive, lambda status: status["store"]["writing"])["streams"]) == ["spectrum"]
     assert "level" not in {receive()[0] for _ in range(30)}
     daemon.reload(text.replace("path: store", "path: other"))
-    eventually(lambda: (spectrad.directory / "other" / "spectrad.db").exists())
+    eventually(lambda: sql(spectrad, "SELECT id FROM frame_rows", store="other"))
     frames = count(spectrad, "frame_rows")
-    time.sleep(0.2)
     daemon.reload(text.split("store:")[0])
     status_where(receive, lambda status: "store" not in status)
-    stop(daemon)
+    daemon.stop()
     rows = export(spectrad, "level") + export(spectrad, "level", store="other")
     assert len(rows) > frames and np.allclose(np.diff([seconds_of(row["start"]) for row in rows]), 0.02, atol=0.01)
 
@@ -118,7 +117,7 @@ def test_a_kill_at_any_moment_leaves_a_whole_store_that_has_lost_no_more_than_sy
     assert (max(late) if "SPECTRAD_KILLS" in os.environ else np.median(late)) <= sync_s
     daemon = spectrad.daemon(config())
     await_frames(spectrad, 20)
-    stop(daemon)
+    daemon.stop()
     assert assert_clips_are_as_listed(spectrad) and count(spectrad, "events WHERE is_open") == 0
     assert count(spectrad, "gaps WHERE cause = 'stopped'") > 0
 
@@ -156,12 +155,8 @@ def test_a_failing_disk_costs_no_live_frame_and_a_short_failure_no_row(spectrad,
     assert set(np.diff(numbers)) == {1}
     mend()
     status = status_where(receive, lambda status: not warnings_of(status, "store"))
-    stop(daemon)
-    assert (status["counters"]["lost_samples"], status["store"]["lost_frames"], status["store"]["lost_events"]) == (
-        0,
-        0,
-        0,
-    )
+    daemon.stop()
+    assert status["counters"]["lost_samples"] == status["store"]["lost_frames"] == status["store"]["lost_events"] == 0
     assert np.allclose(np.diff([seconds_of(row["start"]) for row in export(spectrad, "level")]), 0.02, atol=0.01)
     assert len(assert_clips_are_as_listed(spectrad)) + status["store"]["lost_clips"] == count(spectrad, "events")
 
@@ -177,7 +172,7 @@ def test_what_a_long_failure_costs_is_counted_and_recorded_as_a_gap(spectrad, co
     mend()
     lost = status_where(receive, lambda status: status["store"]["writing"])["store"]["lost_frames"]
     await_frames(spectrad, 200)
-    stop(daemon)
+    daemon.stop()
     gaps = sql(spectrad, "SELECT start_ns, end_ns FROM gap_rows WHERE cause = 'store'")
     assert all(
         count(spectrad, f"frame_rows WHERE start_ns BETWEEN {start} AND {end - 500000}") == 0 for start, end in gaps
@@ -244,7 +239,7 @@ def test_it_keeps_to_keep_days(spectrad, config):
     daemon = spectrad.daemon(config(f"keep_days: {1 / 86400}"))
     ((clip,),) = eventually(lambda: sql(spectrad, "SELECT clip FROM events WHERE clip > '' LIMIT 1"))
     eventually(lambda: not (spectrad.directory / "store" / clip).exists())
-    stop(daemon)
+    daemon.stop()
     rows = export(spectrad, "level")
     assert seconds_of(rows[-1]["end"]) - seconds_of(rows[0]["start"]) > 0.5 and assert_clips_are_as_listed(spectrad)
 
@@ -258,9 +253,8 @@ def test_a_wrong_date_at_boot_deletes_nothing(spectrad, config):
         spectrad(
             "run", path, env={**os.environ, "LD_PRELOAD": libraries[0], "FAKETIME": shift, "DONT_FAKE_MONOTONIC": "1"}
         )
-    assert sorted(
-        count for _, count in sql(spectrad, "SELECT substr(start, 1, 4), count(DISTINCT id) FROM frames GROUP BY 1")
-    ) == [50, 50, 100]
+    years = sql(spectrad, "SELECT substr(start, 1, 4), count(DISTINCT id) FROM frames GROUP BY 1")
+    assert sorted(frames for _, frames in years) == [50, 50, 100]
 
 
 @pytest.mark.parametrize(
@@ -279,9 +273,8 @@ def test_check_says_how_many_days_fit(spectrad, config, stream, seconds):
     assert not (spectrad.directory / "store").exists()
     spectrad("run", path)
     empty_bytes = 130000
-    assert (folder_bytes(spectrad) - empty_bytes) / seconds * 86400 * days / 2**20 == pytest.approx(
-        2000, rel=0.2
-    )  # "About".
+    mb_per_day = (folder_bytes(spectrad) - empty_bytes) / seconds * 86400 / 2**20
+    assert mb_per_day * days == pytest.approx(2000, rel=0.2)  # `check` promises only "about".
 
 
 @pytest.mark.parametrize("section, complaint", [
@@ -309,8 +302,7 @@ def test_a_listing_says_what_is_held(spectrad, config):
 def test_an_event_that_a_crash_cuts_short_lasts_until_the_last_write(spectrad, config):
     daemon = spectrad.daemon(config(source="signal: sine, level_dbfs: -6", names="e"))
     eventually(lambda: count(spectrad, "event_rows WHERE end_ns - start_ns > 5.01e8"))  # CSV rounds to microseconds.
-    daemon.process.kill()
-    daemon.process.wait()
+    daemon.kill()
     (event,) = export(spectrad, "e")
     assert seconds_of(event["end"]) - seconds_of(event["start"]) > 0.5 and event["clip"] == ""
 
@@ -343,5 +335,5 @@ def test_a_reload_to_an_input_without_a_pace_waits_for_the_disk(spectrad, endpoi
     daemon = spectrad.daemon(config("pace: true"))
     daemon.reload(config("pace: false"))
     eventually(lambda: sum(rows for (rows,) in sql(spectrad, "SELECT last_row FROM store")) > 250000)
-    stop(daemon)
+    daemon.stop()
     assert count(spectrad, "gap_rows WHERE cause = 'store'") == 0

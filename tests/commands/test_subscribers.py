@@ -61,8 +61,7 @@ def test_a_stopped_subscriber_holds_no_more_than_check_says_and_costs_the_others
     stopped_subscriber(spectrad, endpoint)
     assert_unbroken(receive, 40)  # Over twice what the queue holds.
     assert_growth_within_queue(spectrad, daemon, before_kb)
-    daemon.process.terminate()
-    assert daemon.process.wait(60) == 0
+    daemon.stop()
 
 
 def test_the_limit_still_holds_when_a_reload_makes_messages_huge(spectrad, endpoint, subscribe):
@@ -180,8 +179,7 @@ def test_a_second_daemon_cannot_take_a_live_path_but_takes_a_dead_ones(spectrad,
     run = subscribe(b"spectrum\n")()[1]["run"]
     assert "another spectrad is publishing there" in spectrad("run", first.config, status=1).stderr
     assert subscribe(b"spectrum\n")()[1]["run"] == run
-    first.process.kill()
-    first.process.wait()
+    first.kill()
     spectrad.daemon(config(endpoint, "spectrum: "), "second")
     assert subscribe(b"spectrum\n")()[1]["run"] != run
 
@@ -203,5 +201,5 @@ def test_sigterm_cuts_short_the_wait_for_a_stalled_subscriber(spectrad, endpoint
     stalled = subscribe(b"audio\n", rcvhwm=1)
     while status()[1]["state"] != "stopped":
         pass
-    daemon.process.terminate()
-    assert daemon.process.wait(60) == 0 and stalled()
+    daemon.stop()
+    assert stalled()

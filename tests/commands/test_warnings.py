@@ -5,8 +5,8 @@ import subprocess
 import numpy as np
 import spectrad as package
 from conftest import TIMEOUT_S
-from monitor_rig import HOSTILE_NAME, eventually
-from monitor_script import Script, describe
+from monitor_rig import HOSTILE_NAME, Script, eventually
+from monitor_script import describe
 
 pytest_plugins = ["monitor_script"]
 
