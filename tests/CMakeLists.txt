@@ -41,16 +41,17 @@ endfunction()
 
 add_subdirectory(library)
 spectrad_tests(dsp_tests dsp
-  dsp/array_test.cpp dsp/continuity_test.cpp dsp/decode_test.cpp dsp/filter_test.cpp dsp/fused_test.cpp
-  dsp/graph_test.cpp dsp/level_test.cpp dsp/match_test.cpp dsp/mel_test.cpp dsp/mix_test.cpp dsp/offset_test.cpp
-  dsp/clock_test.cpp dsp/meter_standards_test.cpp dsp/meter_test.cpp dsp/ports_test.cpp dsp/vibration_test.cpp
-  dsp/beam_test.cpp dsp/halves_test.cpp dsp/camera_test.cpp dsp/model_test.cpp dsp/tracks_test.cpp
-  dsp/reference_test.cpp dsp/resample_test.cpp dsp/sharing_test.cpp dsp/spectrum_test.cpp dsp/vectors_test.cpp)
+  dsp/array_test.cpp dsp/beam_test.cpp dsp/camera_test.cpp dsp/clock_test.cpp dsp/continuity_test.cpp
+  dsp/decode_test.cpp dsp/filter_test.cpp dsp/fused_test.cpp dsp/graph_test.cpp dsp/halves_test.cpp dsp/level_test.cpp
+  dsp/match_test.cpp dsp/mel_test.cpp dsp/meter_standards_test.cpp dsp/meter_test.cpp dsp/mix_test.cpp
+  dsp/model_test.cpp dsp/offset_test.cpp dsp/ports_test.cpp dsp/reference_test.cpp dsp/resample_test.cpp
+  dsp/sharing_test.cpp dsp/spectrum_test.cpp dsp/tracks_test.cpp dsp/vectors_test.cpp dsp/vibration_test.cpp
+  dsp/window_test.cpp)
 spectrad_tests(daemon_tests threads
   daemon/alsa_test.cpp daemon/analyzer_thread_test.cpp daemon/backlog_test.cpp daemon/config_test.cpp
-  daemon/kernel_trial_test.cpp daemon/managed_test.cpp daemon/pipeline_test.cpp daemon/publish_test.cpp
-  daemon/sample_clock_test.cpp
-  daemon/sink_test.cpp daemon/slow_model_test.cpp daemon/store_test.cpp daemon/timeline_test.cpp daemon/writer_clock_test.cpp)
+  daemon/kernel_trial_test.cpp daemon/managed_test.cpp daemon/notice_test.cpp daemon/pipeline_test.cpp
+  daemon/publish_test.cpp daemon/sample_clock_test.cpp daemon/sink_test.cpp daemon/slow_model_test.cpp
+  daemon/store_test.cpp daemon/timeline_test.cpp daemon/writer_clock_test.cpp)
 spectrad_tests(file_tests files daemon/file_test.cpp)
 target_link_libraries(file_tests PRIVATE PkgConfig::sndfile)
 spectrad_tests(tap_tests tap daemon/tap_test.cpp)

@@ -4,8 +4,6 @@
 
 #include <random>
 
-#include "daemon/common/notice.hpp"
-
 namespace spectrad::test {
 namespace {
 
@@ -80,13 +78,6 @@ TEST(Timeline, AnotherRateCountsOnFromTheSameMoment) {
     EXPECT_EQ(second.mishaps().overruns, 1);
     // Ten years at the highest rate.
     EXPECT_EQ(at_rate(std::int64_t{315360000} * 1536000, 1536000, 44100), std::int64_t{315360000} * 44100);
-}
-
-TEST(LogAllowance, IsABurstAndThenALineAMinute) {
-    LogAllowance allowance;
-    int lines = 0;
-    for (int second = 0; second < 3600; ++second) lines += allowance.take(second * ns_per_s) ? 1 : 0;
-    EXPECT_EQ(lines, 10 + 59);
 }
 
 }  // namespace
