@@ -28,9 +28,11 @@ std::optional<ParsedMessage> decode(const std::string& bytes) {
 
 /// In integers, which do not round as the reader's product might.
 void check_shape(const ParsedMessage& message, const std::string& payload) {
-    require_that(message.values.size() * sizeof(float) == payload.size() && !payload.empty() &&
-                     std::memcmp(message.values.data(), payload.data(), payload.size()) == 0,
-                 "the values are the payload");
+    const bool is_half = message.fields.at("dtype") == "<f2";
+    require_that(!payload.empty() && message.values.size() * (is_half ? 2 : sizeof(float)) == payload.size(),
+                 "the values fill the payload");
+    require_that(is_half || std::memcmp(message.values.data(), payload.data(), payload.size()) == 0,
+                 "float32 values are the payload");
     std::uint64_t count = message.fields.at("dtype") == "<c8" ? 2 : 1;
     for (const Json& extent : message.fields.at("shape")) {
         require_that(!__builtin_mul_overflow(count, extent.get<std::uint64_t>(), &count), "the shape has a size");
