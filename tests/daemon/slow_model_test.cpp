@@ -23,6 +23,7 @@ struct MoodyNetwork final : Network {
         void run() override {
             ++network.runs;
             while (network.mood == Mood::stalling && !is_interrupted) std::this_thread::yield();
+            if (is_interrupted) ++network.interrupted_runs;
             if (network.mood == Mood::failing || is_interrupted) throw std::runtime_error("no");
         }
         void set_interrupted(bool is) override { is_interrupted = is; }
@@ -41,6 +42,7 @@ struct MoodyNetwork final : Network {
 
     std::atomic<Mood> mood{Mood::willing};
     mutable std::atomic<int> runs{0};
+    mutable std::atomic<int> interrupted_runs{0};
 };
 
 /// At 1 kHz, with a batch and a window of 0.1 s.
@@ -98,7 +100,7 @@ TEST_F(SlowModels, AReloadEndsOneInMidStep) {
     network->mood = Mood::stalling;
     begin_step();
     graph.reset();
-    EXPECT_EQ(network->mood, Mood::stalling);
+    EXPECT_EQ(network->interrupted_runs, 1);
 }
 
 TEST_F(SlowModels, AStepThatFailsIsCountedAndLeftOut) {

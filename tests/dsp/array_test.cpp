@@ -1,3 +1,5 @@
+// Maps of directions, and beams that delay and sum. beam_test.cpp has the other beams.
+
 #include "dsp/nodes/beam/beam.hpp"
 #include "dsp/nodes/direction/direction.hpp"
 #include "dsp/reference/fft.hpp"
@@ -130,6 +132,7 @@ TEST_P(Arrays, FindTheTalkerOfARecordingOfSpeech) {
     for (const auto& [start, map] : frames_of(backend(), load_audio(*path), {"d", spec})) {
         std::transform(map.begin(), map.end(), sum.begin(), sum.begin(), std::plus<>{});
     }
+    // The azimuth of the vector in the file's name, within a step and a half of the map.
     EXPECT_NEAR(2 * static_cast<double>(peak_of(sum)), 146.3, 3);
 }
 
@@ -165,10 +168,10 @@ TEST_P(Arrays, ABeamCancelsWhatReachesItsMicrophonesInOpposition) {
     const BeamSpec spec{two_along_x(), {90}};
     const reference::Audio audio =
         reference::play({{343 / 0.2, 1}}, 16000, 1000, reference::leads_from(spec.geometry.microphones, 0, 0));
+    const std::vector<float> beam = values_in(frames_of(backend(), audio, {"b", spec}), {200, 600});
+    ASSERT_EQ(beam.size(), 600U);
     // Both delays are whole samples, so only rounding is left.
-    for (const float value : values_in(frames_of(backend(), audio, {"b", spec}), {200, 600})) {
-        ASSERT_NEAR(value, 0, 1e-5);
-    }
+    for (const float value : beam) ASSERT_NEAR(value, 0, 1e-5);
 }
 
 }  // namespace

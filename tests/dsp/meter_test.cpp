@@ -146,8 +146,9 @@ TEST_P(Meters, EachChannelsResponseIsUndone) {
         tones.push_back(
             with_offset(reference::play({{hz, 0.1 / calibration.response.correction_at(hz), 1}}, 48000, 96000), 0.1));
     }
-    for (const std::vector<float>& levels :
-         measure(backend(), side_by_side(tones), MeterSpec::of({"lzeq", "lzpeak"}), calibrations)) {
+    const Readings readings = measure(backend(), side_by_side(tones), MeterSpec::of({"lzeq", "lzpeak"}), calibrations);
+    ASSERT_EQ(readings.size(), 2U);
+    for (const std::vector<float>& levels : readings) {
         // As for any calibrated sine, but a start can lift a peak at 25 Hz a little.
         for (std::size_t index = 0; index < levels.size(); ++index)
             EXPECT_NEAR(levels[index], index % 2 == 0 ? 100 : 103.01, index == 1 ? 0.3 : 0.05) << index;
