@@ -54,7 +54,7 @@ TEST_F(Store, TheViewReadsEveryKindOfFloatExactly) {
     using Limits = std::numeric_limits<float>;
     std::vector<float> values{
         0, -1, Limits::max(), Limits::lowest(), Limits::min(), -Limits::denorm_min(), Limits::min() / 3};
-    std::mt19937 random{1};  // NOLINT(*-msc*, bugprone-random-generator-seed): to be repeatable.
+    std::mt19937 random{1};
     while (values.size() < 3000) {
         const auto bits = static_cast<std::uint32_t>(random());
         std::memcpy(&values.emplace_back(), &bits, sizeof bits);

@@ -60,8 +60,8 @@ TEST(LocalIntervals, FollowTheClockThroughDaysOf23And25Hours) {
 TEST(LocalIntervals, BeginWithADayWhoseMidnightIsSkippedOrIsNotOnTheHour) {
     {
         const TimeZone santiago{"<-04>4<-03>,M9.1.6/24,M4.1.6/24"};
-        EXPECT_EQ(hours_from(1'757'131'200 * second_ns, 24, 3),
-                  (std::vector<double>{24, 23, 24}));  // 6 September 2025.
+        constexpr std::int64_t eve_ns = 1'757'131'200 * second_ns;  // 6 September 2025.
+        EXPECT_EQ(hours_from(eve_ns, 24, 3), (std::vector<double>{24, 23, 24}));
     }
     const TimeZone kathmandu{"<+0545>-5:45"};
     EXPECT_EQ(local_interval_at(0, hour_ns).start_ns, -hour_ns * 3 / 4);
@@ -164,8 +164,8 @@ TEST_P(Clock, CoverageAddsUpThroughDriftOverrunsStepsAndSummerTime) {
             }
         }
         EXPECT_EQ(samples, run.heard);
-        EXPECT_NEAR(by_clock, static_cast<double>(run.heard),
-                    static_cast<double>(frames.size()));  // Each end is rounded.
+        // Each end is rounded.
+        EXPECT_NEAR(by_clock, static_cast<double>(run.heard), static_cast<double>(frames.size()));
         EXPECT_GT(whole, 30);
     }
 }
@@ -205,7 +205,7 @@ TEST_P(Clock, AnIntervalEndsWhileTheDeviceIsAwayAndOutlastsAShortAbsence) {
     run.close(std::nullopt);
     for (const std::vector<ClockedFrame>& frames : run.streams) {
         ASSERT_EQ(frames.size(), 1U);
-        EXPECT_NEAR(frames[0].coverage, 0.1, 1e-4);
+        EXPECT_NEAR(frames[0].coverage, 0.1, 1e-4);  // The card's 200 ppm, and a sample at each end.
         EXPECT_NEAR(frames[0].value, -20, 0.05);
     }
 }

@@ -20,6 +20,11 @@ SUITE_ON_EVERY_BACKEND(FusedSizes);
 
 constexpr std::array<int, 8> fused_sizes{256, 400, 512, 1024, 2048, 4096, 8192, 16384};
 
+/// In a cycle of nine, so that a size is not tied to the choices that a test makes by the seed modulo 2 or 4.
+int fused_size_for(unsigned seed) {
+    return fused_sizes.at(seed % 9 % fused_sizes.size());
+}
+
 SpectrumSpec powers(int fft_size, int hop) {
     return {fft_size, fft_size, hop, Window::hann, Output::power};
 }
@@ -42,7 +47,7 @@ TEST_P(FusedSizes, MatchTheReferenceAtAnyChannelCountInAnyFormat) {
 TEST_P(FusedSizes, MatchTheReferenceWhateverTheFramingBatchesAndGaps) {
     for (unsigned seed = 0; seed < 60; ++seed) {
         Dice dice{seed};
-        SpectrumSpec spec = dice.spectrum(fused_sizes.at(seed % 9 % fused_sizes.size()));
+        SpectrumSpec spec = dice.spectrum(fused_size_for(seed));
         spec.average = seed % 4 == 0 ? 2 : 1;
         if (seed % 4 == 1) spec.output = Output::complex;
         if (seed % 3 == 0) spec.min_hz = dice.roll(0, 5000);
@@ -69,7 +74,7 @@ TEST_P(FusedSizes, TakeLongBatchesWithHopsFromOneSampleToManyWindows) {
 TEST_P(FusedSizes, FollowTheMelRecipe) {
     for (unsigned seed = 0; seed < 60; ++seed) {
         Dice dice{seed};
-        const MelSpec spec = dice.mel(fused_sizes.at(seed % 9 % fused_sizes.size()));
+        const MelSpec spec = dice.mel(fused_size_for(seed));
         const int samples = dice.roll(spec.fft_size / 2, 6 * spec.fft_size);
         const reference::Audio audio = reference::noise(samples, dice.roll(1, 9), 24, seed);
         const GraphRun run = run_graph(backend(), plan_of(audio, {{"mel", spec}}), audio, dice.pieces(samples, 0));
@@ -81,7 +86,7 @@ TEST_P(FusedSizes, CountEachClippedAndInvalidSampleOnceAndReadTheInvalidAsSilenc
     for (unsigned seed = 0; seed < 20; ++seed) {
         SCOPED_TRACE(seed);
         Dice dice{seed};
-        const SpectrumSpec spec = powers(fused_sizes.at(seed % 9 % fused_sizes.size()), dice.roll(200, 3000));
+        const SpectrumSpec spec = powers(fused_size_for(seed), dice.roll(200, 3000));
         reference::Audio clean = reference::noise(12000 + spec.fft_size, dice.roll(1, 6), 24, seed);
         for (double& value : clean.values) value /= 2;
         reference::Audio audio = clean;

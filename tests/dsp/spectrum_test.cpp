@@ -19,7 +19,7 @@ Frames analyse(Backend& backend, const SpectrumSpec& spec, const reference::Audi
 testing::AssertionResult is_right(Backend& backend, const SpectrumSpec& spec, const reference::Audio& audio,
                                   int batch_samples = 480) {
     return matches_reference(analyse(backend, spec, audio, batch_samples), spec, audio,
-                             even_pieces(0, audio.samples(), 1 << 30));
+                             {{0, static_cast<int>(audio.samples())}});
 }
 
 TEST_P(Spectrum, EveryWindowOutputAndScaleMatchesTheReference) {

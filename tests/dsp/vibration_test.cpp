@@ -56,7 +56,7 @@ TEST_P(Vibration, MixedTonesOnAnOffsetGiveTheirVelocityAndDisplacement) {
     ASSERT_EQ(frames[2].size(), 3U);
     for (const auto& [first, values] : frames[2]) {
         EXPECT_NEAR(values[0] / std::sqrt(power), 1, 0.01) << first;  // The target, which must hold at the ends too.
-        EXPECT_NEAR(values[1], 10 * std::log10(power / 1e-12), 0.09) << first;
+        EXPECT_NEAR(values[1], 10 * std::log10(power / 1e-12), 0.09) << first;  // The same 1%.
     }
 }
 
@@ -113,7 +113,7 @@ TEST_P(Vibration, ChannelsAreMixedInTheirUnit) {
     const std::vector<Frames> frames =
         run_sensor(backend(), side_by_side({tone, tone}), streams,
                    {Calibration::of_sensor(Unit::m_s2, 10), Calibration::of_sensor(Unit::m_s2, 4)});
-    EXPECT_NEAR(frames[0].at(30)[0], 6 * tone.values[30], 1e-5);
+    EXPECT_NEAR(frames[0].at(30)[0], 6 * tone.values[30], 1e-5);  // Float32's rounding, of values up to 5.
     EXPECT_NEAR(readings_in(frames[1])[1][0], 20 * std::log10(3 * M_SQRT1_2 / 1e-6), 0.01);
     EXPECT_NEAR(frames[2].at(0)[10], 3, 1e-5);
 }

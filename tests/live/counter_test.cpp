@@ -51,7 +51,7 @@ TEST_P(Counting, SamplesLossesAndClipsPass32Bits) {
         last = link.subscriber().receive(60000);
     });
     ASSERT_TRUE(last.has_value());
-    const Message message = last.value_or(Message{});
+    const Message& message = *last;
     EXPECT_EQ(ledger.counters().samples, past_32_bits + batch_samples);
     EXPECT_EQ(message.first_sample, 2 * past_32_bits);
     EXPECT_EQ(message.lost_total, past_32_bits);
