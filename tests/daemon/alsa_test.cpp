@@ -1,7 +1,6 @@
 // Through the real libasound, with the test card of tests/rigs.
 
 #include <array>
-#include <random>
 
 #include "daemon/capture/devices.hpp"
 #include "daemon/capture/open.hpp"
@@ -9,6 +8,7 @@
 #include "tests/rigs/alsa_rig.hpp"
 #include "tests/support/audio.hpp"
 #include "tests/support/backends.hpp"
+#include "tests/support/dice.hpp"
 #include "tests/support/errors.hpp"
 
 namespace spectrad::test {
@@ -73,7 +73,9 @@ TEST(Alsa, ARateIsLockedOnlyIfItIsTheOnlyOne) {
     const AlsaRig locked{quiet(44100, 2), SampleFormat::s16_le};
     EXPECT_THROW(open_device(input), RateLocked);
     const AlsaRig lacking{quiet(44100, 2), SampleFormat::s16_le, {"", "16000"}};
-    EXPECT_FALSE(contains(input_error_of([&] { open_device(input); }), "holding"));
+    const std::string refusal = input_error_of([&] { open_device(input); });
+    EXPECT_TRUE(contains(refusal, "cannot capture 48000 Hz"));
+    EXPECT_FALSE(contains(refusal, "holding"));
 }
 
 TEST(Alsa, AConverterHidesNeitherTheCardsWidthNorItsRate) {
@@ -157,10 +159,10 @@ TEST_P(AlsaCapture, FramesDoNotDependOnPeriodBatchShortReadsLayoutOrFormat) {
     const SpectrumSpec spec{400, 400, 160, Window::hann, Output::power};
     const Names<SampleFormat> formats = names(SampleFormat{});
     for (unsigned seed = 0; seed < 15; ++seed) {
-        std::mt19937 random{seed};
-        const reference::Audio audio = reference::noise(4000, 1 + static_cast<int>(random() % 9), 16, seed);
-        const double period_ms = 0.5 + static_cast<double>(random() % 300) / 10;
-        const int batch_samples = 30 + static_cast<int>(random() % 1500);
+        Dice dice{seed};
+        const reference::Audio audio = reference::noise(4000, dice.roll(1, 9), 16, seed);
+        const double period_ms = 0.5 + dice.roll(0, 299) / 10.0;
+        const int batch_samples = dice.roll(30, 1529);
         const Frames frames =
             capture(backend(), audio, spec, formats[seed % formats.size()].second, period_ms, batch_samples,
                     seed % 3 == 0 ? 0 : seed, seed % 2 == 0 ? Access::interleaved : Access::non_interleaved);

@@ -136,12 +136,7 @@ Outcome capture(Server& server, int batch_samples) {
     return outcome;
 }
 
-class Backlogs : public testing::Test {
-protected:
-    void SetUp() override {
-        if (!has_cpu_backend()) GTEST_SKIP() << "this build has no FFTW";
-    }
-};
+using Backlogs = CpuOnly;
 
 TEST_F(Backlogs, TimesCountsAndRateStayTrueThroughBacklogsJitterAndSlips) {
     std::vector<unsigned> seeds(60);

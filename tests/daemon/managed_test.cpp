@@ -1,4 +1,4 @@
-// `managed` cannot be tried without a Jetson, so the real pipeline and the real ManagedBuffer run on a model of one.
+// Only a Jetson enforces its rules for managed memory, so the real pipeline and ManagedBuffer run on a model of one.
 
 #include <unistd.h>
 
@@ -11,6 +11,7 @@
 #include "dsp/reference/fft.hpp"
 #include "tests/rigs/tegra_model.hpp"
 #include "tests/support/audio.hpp"
+#include "tests/support/backends.hpp"
 #include "tests/support/dice.hpp"
 #include "tests/support/examples.hpp"
 
@@ -55,12 +56,7 @@ void run_on_tegra(const TegraModel::MakeBuffer& make_buffer, bool fuses = false)
     }
 }
 
-class TegraRules : public testing::Test {
-protected:
-    void SetUp() override {
-        if (!has_cpu_backend()) GTEST_SKIP() << "the model computes with FFTW";
-    }
-};
+using TegraRules = CpuOnly;
 
 TEST_F(TegraRules, ManagedBuffersObeyThem) {
     for (const bool fuses : {false, true}) run_on_tegra(buffers_of<ManagedBuffer>(), fuses);

@@ -14,6 +14,7 @@
 #include "dsp/nodes/level/level.hpp"
 #include "dsp/nodes/registry.hpp"
 #include "tests/support/audio.hpp"
+#include "tests/support/backends.hpp"
 #include "tests/support/dice.hpp"
 #include "tests/support/examples.hpp"
 #include "tests/support/holes.hpp"
@@ -83,12 +84,7 @@ private:
     std::int64_t next_sample_ = 0;
 };
 
-class Sinks : public testing::Test {
-protected:
-    void SetUp() override {
-        if (!has_cpu_backend()) GTEST_SKIP() << "this build has no FFTW";
-    }
-};
+using Sinks = CpuOnly;
 
 TEST(Examples, HaveEveryType) {
     std::set<std::string> shown;

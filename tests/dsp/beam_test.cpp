@@ -116,8 +116,8 @@ TEST_P(FollowingBeams, GiveEachTalkerAChannelAndAnEmptySlotSilence) {
 }
 
 TEST_P(FollowingBeams, DependOnNeitherBatchesNorTheBackEndNorAReloadThatKeepsThem) {
-    const std::unique_ptr<Backend> other = open_backend(has_cpu_backend() ? all_backends()[0] : GetParam());
-    const Frames usual = run_graph(*other, plan, audio, even_pieces(0, samples, plan.longest_batch())).streams[0];
+    const Frames usual =
+        run_graph(*open_baseline(), plan, audio, even_pieces(0, samples, plan.longest_batch())).streams[0];
     std::vector<StreamSpec> more = streams;
     more.push_back({"spectrum", SpectrumSpec{4096, 4096, 4096}, "beams"});
     const Frames reloaded = run_with_reload(backend(), plan, plan_of(audio, more), audio, 77, 77 * 170)["beams"];
@@ -130,8 +130,7 @@ TEST_P(FollowingBeams, DependOnNeitherBatchesNorTheBackEndNorAReloadThatKeepsThe
 TEST_P(FollowingBeams, ThatDoNotAdaptAreAlikeOnEveryBackEnd) {
     const GraphPlan fixed =
         plan_of(audio, {streams[0], following("beams", BeamSpec{small_square(), {}, {0}, BeamMethod::superdirective})});
-    const std::unique_ptr<Backend> other = open_backend(has_cpu_backend() ? all_backends()[0] : GetParam());
-    const Frames usual = run_graph(*other, fixed, audio, even_pieces(0, samples, 160)).streams[0];
+    const Frames usual = run_graph(*open_baseline(), fixed, audio, even_pieces(0, samples, 160)).streams[0];
     const Frames own = run_graph(backend(), fixed, audio, even_pieces(0, samples, 170)).streams[0];
     for (const int beam : {0, 1}) {  // The tolerance is as above.
         EXPECT_LT(error_db(beam_of(own, beam, {0, samples}), beam_of(usual, beam, {0, samples})), -55);
@@ -140,8 +139,7 @@ TEST_P(FollowingBeams, ThatDoNotAdaptAreAlikeOnEveryBackEnd) {
 }
 
 TEST_P(FollowingBeams, HoldTheirAimsThroughAGapAndLoseOnlyAFrameOnEitherSide) {
-    std::vector<Piece> pieces = even_pieces(0, 20480, 160);
-    for (const Piece& piece : even_pieces(21504, samples - 21504, 160)) pieces.push_back(piece);
+    const std::vector<Piece> pieces = even_pieces({{0, 20480}, {21504, samples - 21504}}, 160);
     const Frames frames = run_graph(backend(), plan, audio, pieces).streams[0];
     EXPECT_EQ(frames.size(), samples - 1024 - 2 * (beam_frame * 3 / 4));
     EXPECT_LT(error_db(beam_of(frames, 0, {22272, 3000}), at_centre({talkers[0]}, {22272, 3000})), -25);

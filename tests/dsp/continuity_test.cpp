@@ -17,14 +17,10 @@ protected:
     static constexpr int rate_hz = 22050;
     static constexpr int samples = 30000;
 
-    /// From the CPU back end, if there is one, so that the back ends are held to each other too.
-    std::vector<Frames> whole() {
-        const std::unique_ptr<Backend> other = open_backend(has_cpu_backend() ? all_backends()[0] : GetParam());
-        return run_graph(*other, plan, audio, {{0, samples}}).streams;
-    }
+    std::vector<Frames> whole() { return run_graph(*open_baseline(), plan, audio, {{0, samples}}).streams; }
 
     static testing::AssertionResult are_among(const Frames& frames, const Frames& all) {
-        const std::vector<float> values = values_in(all, {-samples, 4 * samples});
+        const std::vector<float> values = values_in(all);
         const double limit =
             reordering_tolerance * std::sqrt(std::inner_product(values.begin(), values.end(), values.begin(), 0.0) /
                                              static_cast<double>(values.size()));

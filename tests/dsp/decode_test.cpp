@@ -15,9 +15,8 @@ GraphRun decode(Backend& backend, const reference::Audio& audio, SampleFormat fo
 }
 
 std::vector<double> samples_of(const GraphRun& run) {
-    std::vector<double> values;
-    for (const auto& frame : run.streams[0]) values.insert(values.end(), frame.second.begin(), frame.second.end());
-    return values;
+    const std::vector<float> values = values_in(run.streams[0]);
+    return {values.begin(), values.end()};
 }
 
 TEST_P(Decoding, EveryFormatIsExactAtAnyChannelCount) {

@@ -16,14 +16,6 @@ SUITE_ON_EVERY_BACKEND(Levels);
 /// What is promised for a calibrated sine.
 constexpr double sine_tolerance_db = 0.05;
 
-/// A full-scale sine on each channel.
-reference::Audio tone_on_each_channel(const std::vector<double>& tones_hz, int rate_hz, int samples) {
-    std::vector<reference::Audio> tones;
-    tones.reserve(tones_hz.size());
-    for (const double hz : tones_hz) tones.push_back(reference::play({{hz, 1, 0.3}}, rate_hz, samples));
-    return side_by_side(tones);
-}
-
 /// The second interval, whose span lies wholly within three of them.
 std::vector<float> steady_frame(Backend& backend, const std::vector<double>& tones_hz, int rate_hz,
                                 const StreamKind& kind) {
@@ -32,13 +24,10 @@ std::vector<float> steady_frame(Backend& backend, const std::vector<double>& ton
 }
 
 TEST_P(Levels, WeightingsMeetClassOne) {
-    const std::vector<double> numbers = standard_column("iec_61672_1_2013.csv", 0);
+    const std::vector<double> tones_hz = weighting_tones_hz();
     const std::vector<double> upper = standard_column("iec_61672_1_2013_class1_limits.csv", 1);
     const std::vector<double> lower = standard_column("iec_61672_1_2013_class1_limits.csv", 2);
-    if (numbers.empty() || upper.empty()) GTEST_SKIP() << "standards/ is not under SPECTRAD_TEST_DATA";
-    std::vector<double> tones_hz(numbers.size());
-    std::transform(numbers.begin(), numbers.end(), tones_hz.begin(),
-                   [](double n) { return 1000 * std::pow(10, n / 10); });
+    if (tones_hz.empty() || upper.empty()) GTEST_SKIP() << "standards/ is not under SPECTRAD_TEST_DATA";
 
     for (const auto& [weighting, column] : {std::pair{Weighting::a, 2}, {Weighting::c, 3}, {Weighting::z, 4}}) {
         const std::vector<double> goals = standard_column("iec_61672_1_2013.csv", column);
@@ -184,10 +173,7 @@ TEST_P(Levels, AnIntervalThatLostSamplesIsMeasuredOnThoseThatItHas) {
     const reference::Audio audio = reference::play({{1000, 0.1}}, 8000, 40000);
     const GraphPlan plan =
         plan_of(audio, {{"s", LevelSpec{Weighting::z, 10, std::nullopt, {500}}}}, SampleFormat::float_le);
-    std::vector<Piece> pieces;
-    for (const Piece& run : {Piece{0, 5000}, {6000, 8000}, {23000, 5000}, {32000, 8000}}) {
-        for (const Piece& piece : even_pieces(run.first_sample, run.samples, 300)) pieces.push_back(piece);
-    }
+    const std::vector<Piece> pieces = even_pieces({{0, 5000}, {6000, 8000}, {23000, 5000}, {32000, 8000}}, 300);
     const GraphRun run = run_graph(backend(), plan, audio, pieces);
 
     std::map<std::int64_t, float> coverage;
@@ -228,7 +214,7 @@ TEST_P(Levels, AMicrophonesResponseIsUndone) {
     std::vector<Calibration> calibrations(3);
     calibrations[0].response = calibrations[1].response = rising;
     calibrations[2].response = Response{{{50, 1}}};
-    const GraphPlan plan = resolve({16000, 3, SampleFormat::float_le}, calibrations, streams).plan;
+    const GraphPlan plan = plan_with(audio, streams, calibrations);
     const GraphRun run = run_graph(backend(), plan, audio, even_pieces(0, 48000, 480));
     const std::vector<float>& levels = std::next(run.streams[0].begin())->second;
     const std::vector<double> expected{0, -3, 0};

@@ -4,7 +4,6 @@
 
 #include "daemon/common/text.hpp"
 #include "dsp/reference/fft.hpp"
-#include "dsp/reference/tones.hpp"
 #include "tests/support/backends.hpp"
 #include "tests/support/meters.hpp"
 #include "tests/support/standards.hpp"
@@ -13,6 +12,9 @@ namespace spectrad::test {
 namespace {
 
 SUITE_ON_EVERY_BACKEND(MeterStandards);
+
+/// What docs/streams/meter.md promises.
+constexpr double promised_db = 0.1;
 
 constexpr std::array<int, 3> usual_rates_hz{44100, 48000, 96000};
 
@@ -42,29 +44,25 @@ reference::Audio burst_of(double hz, double cycles, int rate_hz, int samples) {
 }
 
 TEST_P(MeterStandards, WeightingsMeetClassOneAndFollowTheirFormulas) {
-    const std::vector<double> numbers = standard_column("iec_61672_1_2013.csv", 0);
+    const std::vector<double> tones_hz = weighting_tones_hz();
     const std::vector<double> upper = standard_column("iec_61672_1_2013_class1_limits.csv", 1);
     const std::vector<double> lower = standard_column("iec_61672_1_2013_class1_limits.csv", 2);
-    if (numbers.empty() || upper.empty()) GTEST_SKIP() << "standards/ is not under SPECTRAD_TEST_DATA";
-    const auto hz_of = [&](std::size_t row) { return 1000 * std::pow(10, numbers[row] / 10); };
+    if (tones_hz.empty() || upper.empty()) GTEST_SKIP() << "standards/ is not under SPECTRAD_TEST_DATA";
     for (const int rate_hz : usual_rates_hz) {
-        std::vector<reference::Audio> tones;
-        tones.reserve(numbers.size());
-        for (std::size_t row = 0; row < numbers.size(); ++row)
-            tones.push_back(reference::play({{hz_of(row), 1, 0.3}}, rate_hz, 2 * rate_hz));
+        const reference::Audio tones = tone_on_each_channel(tones_hz, rate_hz, 2 * rate_hz);
         // The very first interval, so that the filters' start is tested too.
         const std::vector<float> levels =
-            measure(backend(), side_by_side(tones), MeterSpec::of({"laeq", "lceq", "lzeq"}, {2000})).at(0);
+            measure(backend(), tones, MeterSpec::of({"laeq", "lceq", "lzeq"}, {2000})).at(0);
         for (int column = 0; column < 3; ++column) {
             const char weighting = std::string{"acz"}[column];
             const std::vector<double> goals = standard_column("iec_61672_1_2013.csv", 2 + column);
-            for (std::size_t row = 0; row < numbers.size(); ++row) {
-                SCOPED_TRACE(testing::Message() << weighting << " at " << hz_of(row) << " Hz of " << rate_hz);
+            for (std::size_t row = 0; row < tones_hz.size(); ++row) {
+                SCOPED_TRACE(testing::Message() << weighting << " at " << tones_hz[row] << " Hz of " << rate_hz);
                 const double level = levels[3 * row + column];
                 EXPECT_LE(level, goals[row] + upper[row]);
                 EXPECT_GE(level, goals[row] + lower[row]);
-                if (hz_of(row) < 16000) {
-                    EXPECT_NEAR(level, analogue_db(weighting, hz_of(row)), 0.1);
+                if (tones_hz[row] < 16000) {
+                    EXPECT_NEAR(level, analogue_db(weighting, tones_hz[row]), promised_db);
                 }
             }
         }
@@ -74,13 +72,10 @@ TEST_P(MeterStandards, WeightingsMeetClassOneAndFollowTheirFormulas) {
 TEST_P(MeterStandards, WeightingsHoldAtOtherRates) {
     for (const int rate_hz : {8000, 16000, 44100, 384000}) {
         const std::vector<double> tones_hz{20, 100, 700, 2000, std::min(0.45 * rate_hz, 16000.0)};
-        std::vector<reference::Audio> tones;
-        tones.reserve(tones_hz.size());
-        for (const double hz : tones_hz) tones.push_back(reference::play({{hz, 1}}, rate_hz, rate_hz / 2));
-        const std::vector<float> levels =
-            measure(backend(), side_by_side(tones), MeterSpec::of({"laeq", "lceq"}, {500})).at(0);
+        const reference::Audio tones = tone_on_each_channel(tones_hz, rate_hz, rate_hz / 2, /*phase=*/0);
+        const std::vector<float> levels = measure(backend(), tones, MeterSpec::of({"laeq", "lceq"}, {500})).at(0);
         for (std::size_t index = 0; index < levels.size(); ++index) {
-            EXPECT_NEAR(levels[index], analogue_db(index % 2 == 0 ? 'a' : 'c', tones_hz[index / 2]), 0.1)
+            EXPECT_NEAR(levels[index], analogue_db(index % 2 == 0 ? 'a' : 'c', tones_hz[index / 2]), promised_db)
                 << rate_hz << ", " << index;
         }
     }
@@ -184,7 +179,7 @@ TEST_P(MeterStandards, SpeechReadsAsOnAnAnalogueMeter) {
             const Readings readings = measure(backend(), audio, MeterSpec::of(names));
             for (std::size_t index = names.size(); index < 7 * names.size(); ++index) {
                 const std::size_t second = index / names.size();
-                EXPECT_NEAR(readings[second][index % names.size()], right[second][index % names.size()], 0.1)
+                EXPECT_NEAR(readings[second][index % names.size()], right[second][index % names.size()], promised_db)
                     << names[index % names.size()] << " in second " << second << " at " << audio.rate_hz;
             }
         }

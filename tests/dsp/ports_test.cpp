@@ -192,8 +192,7 @@ TEST_P(Ports, SteeringDependsOnTheSampleAloneAndNeverOnTheBatches) {
     const GraphPlan plan = plan_of(audio, {{"steerer", SumSpec{1, 0, delay}, "input", {}, false}, gate});
     ASSERT_EQ(plan.longest_batch(), delay / 3);
     for (const int batch : {7, 64, delay / 3}) {
-        std::vector<Piece> pieces = even_pieces(0, 9000, batch);
-        for (const Piece& piece : even_pieces(9100, 5000, batch)) pieces.push_back(piece);
+        const std::vector<Piece> pieces = even_pieces({{0, 9000}, {9100, 5000}}, batch);
         const Frames frames = run_graph(backend(), plan, audio, pieces).streams[0];
         ASSERT_EQ(frames.size(), 14000U);
         for (const auto& [sample, values] : frames) {

@@ -76,9 +76,8 @@ TEST_P(Sharing, ChangesNoStreamsFrames) {
 
         for (std::size_t index = 0; index < streams.size(); ++index) {
             const Frames alone = run_graph(backend(), plan_of(audio, {streams[index]}), audio, pieces).streams[0];
-            const std::vector<float> expected = values_in(alone, {-5000, 20000});
-            EXPECT_LE(reference::relative_error(values_in(together.streams[index], {-5000, 20000}),
-                                                {expected.begin(), expected.end()}),
+            const std::vector<float> expected = values_in(alone);
+            EXPECT_LE(reference::relative_error(values_in(together.streams[index]), {expected.begin(), expected.end()}),
                       float_tolerance)
                 << "seed " << seed << ", stream " << index;
         }

@@ -94,17 +94,16 @@ TEST_P(Tracks, AreNoneInSilenceOrInNoiseThatTheMicrophonesDoNotShare) {
     reference::Audio audio = reference::noise(32000, 4, 24, 1);
     audio.rate_hz = talk_rate_hz;
     std::fill_n(audio.values.begin(), 4 * 8000, 0);
-    for (const auto& [start, frame] : frames_of(backend(), audio, {"tracks", TracksSpec{{small_square()}}})) {
-        EXPECT_EQ(frame, std::vector<float>(16, 0)) << start;
-    }
+    const Frames frames = frames_of(backend(), audio, {"tracks", TracksSpec{{small_square()}}});
+    ASSERT_EQ(frames.size(), 20U);
+    for (const auto& [start, frame] : frames) EXPECT_EQ(frame, std::vector<float>(16, 0)) << start;
 }
 
 TEST_P(Tracks, DependOnNeitherBatchesNorTheBackEndAndOutliveAGap) {
     const reference::Audio audio = talk(small_square(), {{40, 30, 0, 24000}, {170, 45, 3000, 24000, 1300}}, 24000);
     const GraphPlan plan = plan_of(audio, {{"tracks", TracksSpec{{small_square(), 96}, 2}}});
-    const std::unique_ptr<Backend> other = open_backend(has_cpu_backend() ? all_backends()[0] : GetParam());
     std::vector<std::vector<double>> whole;
-    const GraphRun at_once = run_graph(*other, plan, audio, {{0, 24000}});
+    const GraphRun at_once = run_graph(*open_baseline(), plan, audio, {{0, 24000}});
     for (const auto& frame : at_once.streams[0]) {
         whole.emplace_back(frame.second.begin(), frame.second.end());
     }

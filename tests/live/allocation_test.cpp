@@ -110,9 +110,7 @@ TEST_P(Allocation, NothingIsAllocatedOnceRunningEvenThroughAnOverrun) {
 
 TEST_P(Allocation, NothingIsAllocatedAsAFileLoops) {
     const TempDirectory folder;
-    // Sun's header: where the audio starts, its size, 16 bits, 48 kHz and 8 channels.
-    const std::string header{".snd\0\0\0\x18\0\1\0\0\0\0\0\3\0\0\xBB\x80\0\0\0\x08", 24};
-    InputSettings input{InputKind::file, folder.write("take.au", header + std::string(65536, '\1'))};
+    InputSettings input{InputKind::file, folder.write("take.au", steady_au_file(48000, 8, 4096))};
     input.pace = false;
     input.loop = true;
     EXPECT_EQ(watch(backend(), *open_file(input), [] {}), std::vector<std::string>{});

@@ -85,8 +85,8 @@ TEST_P(AutoKernels, AStormLeavesEverySampleTrueOrDeclaredLost) {
     // Another input settles the kernels anew, now with a stream of a size that the fused kernel has.
     station.reload("extra: " + Witness::spectrum_yaml(1024), 4);
     station.recover();
-    std::mt19937 random{6};
-    for (int fault = 0; fault < 260 && !HasFailure(); ++fault) station.strike(random);
+    Dice dice{6};
+    for (int fault = 0; fault < 260 && !HasFailure(); ++fault) station.strike(dice);
     station.finish();
     EXPECT_GE(station.witness.gaps(), 100);
     EXPECT_TRUE(contains(station.daemon.log(), "us with fused"));

@@ -176,8 +176,8 @@ TEST_P(Faults, AStormLeavesEverySampleTrueOrDeclaredLost) {
     const std::int64_t started_ns = mono_now_ns();
     Station station{GetParam()};
     station.recover();
-    std::mt19937 random{4};
-    for (int fault = 0; fault < 260 && !HasFailure(); ++fault) station.strike(random);
+    Dice dice{4};
+    for (int fault = 0; fault < 260 && !HasFailure(); ++fault) station.strike(dice);
     const Json counters = station.finish();
     EXPECT_GE(station.witness.gaps(), 130);
 

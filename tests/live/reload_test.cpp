@@ -32,36 +32,34 @@ std::string every_type_behind_a_beam(int azimuth_deg, const std::string& clip) {
         "ballast_beam: {{type: beam, microphones: &pair [[0, 0, 0], [0.1, 0, 0]], azimuths_deg: [{0}, 0]}},"
         "ballast_direction: {{type: direction, from: ballast_beam, microphones: *pair, interval_ms: 20}},"
         "ballast_tracks: {{type: tracks, from: ballast_beam, microphones: *pair, interval_ms: 20, max_hz: 600}},"
-        "ballast_camera: {{type: camera, from: ballast_beam, microphones: *pair, interval_ms: 20, max_hz: 2500, "
-        "plane: {{z_m: 1, width_m: 1, height_m: 0, step_m: 1}}}},"
-        "ballast_mix: {{type: mix, from: ballast_beam}}, ballast_audio: {{type: audio, from: ballast_mix, rate_hz: "
-        "8000}},"
+        "ballast_camera: {{type: camera, from: ballast_beam, microphones: *pair, interval_ms: 20, max_hz: 2500,"
+        "                  plane: {{z_m: 1, width_m: 1, height_m: 0, step_m: 1}}}},"
+        "ballast_mix: {{type: mix, from: ballast_beam}},"
+        "ballast_audio: {{type: audio, from: ballast_mix, rate_hz: 8000}},"
         "ballast_filter: {{type: filter, from: ballast_mix, responses: {1}}},"
-        "ballast_mel: {{type: mel, from: ballast_mix}}, ballast_match: {{type: match, from: ballast_mel, templates: "
-        "{1}}},"
+        "ballast_mel: {{type: mel, from: ballast_mix}},"
+        "ballast_match: {{type: match, from: ballast_mel, templates: {1}}},"
         "ballast_bands: {{type: bands, from: ballast_beam, interval_ms: 20, fraction: 1, min_hz: 2000}},"
         "ballast_level: {{type: level, from: ballast_beam, interval_ms: 20, min_hz: 100, message_ms: 50}},"
         "ballast_envelope: {{type: envelope, from: ballast_beam, min_hz: 1000, max_hz: 7000}},"
-        "ballast_meter: {{type: meter, from: ballast_envelope, interval_ms: 5, align: clock, metrics: [LAF90, "
-        "LCpeak]}},"
+        "ballast_meter: {{type: meter, from: ballast_envelope, interval_ms: 5, align: clock,"
+        "                 metrics: [LAF90, LCpeak]}},"
         "ballast_spectrum: {{type: spectrum, from: ballast_filter, fft_size: 128}}",
         azimuth_deg, clip);
 }
 
 TEST_P(Reloads, NoTypeHasAnUndeclaredHoleThroughGapsAndTurnsOfABeam) {
     const TempDirectory folder;
-    // Sun's header: where the audio starts, its size, 16 bits, 16 kHz and one channel.
-    const std::string header{".snd\0\0\0\x18\0\0\4\0\0\0\0\3\0\0\x3E\x80\0\0\0\1", 24};
-    const std::string clip = folder.write("clip.au", header + std::string(1024, '\1'));
+    const std::string clip = folder.write("clip.au", steady_au_file(16000, 1, 512));
     Station station{GetParam()};
     station.recover();
-    std::mt19937 random{1};
+    Dice dice{1};
     for (int turn = 0; turn < 4; ++turn) {
         station.reload(every_type_behind_a_beam(30 * turn, clip));
         station.recover(600);
         if (turn == 0) continue;
         station.card.set_fault(Fault::overrun);
-        sleep_ms(15 + static_cast<int>(random() % 60));
+        sleep_ms(dice.roll(15, 74));
         station.recover(100);
     }
     for (const StreamType& type : stream_types()) {

@@ -35,13 +35,13 @@ TEST_P(Soak, FaultsReloadsAndVisitorsLeaveNothingBehind) {
 
     Station station{GetParam()};
     station.recover();
-    std::mt19937 random{5};
+    Dice dice{5};
     std::vector<Footprint> footprints;
     while (footprints.size() < rounds && !HasFailure()) {
         for (const std::int64_t end_ns = mono_now_ns() + round_ns; mono_now_ns() < end_ns && !HasFailure();) {
             Subscriber visitor{station.daemon.address().text()};
             visitor.subscribe("");  // It reads nothing.
-            station.strike(random);
+            station.strike(dice);
         }
         footprints.push_back(measure(station));
     }

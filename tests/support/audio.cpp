@@ -9,6 +9,7 @@
 #include "dsp/reference/fft.hpp"
 #include "dsp/reference/mel.hpp"
 #include "dsp/reference/spectrum.hpp"
+#include "dsp/reference/tones.hpp"
 #include "protocol/payload.hpp"
 
 namespace spectrad::test {
@@ -33,6 +34,13 @@ void add_result(GraphRun& run, const GraphPlan& plan, const BatchResult& result)
     }
 }
 
+GraphPlan plan_for_input(const InputFormat& input, const std::vector<StreamSpec>& streams,
+                         const std::vector<Calibration>& calibrations) {
+    const Resolution resolution = resolve(input, calibrations, streams);
+    if (!resolution.problems.empty()) throw std::runtime_error(resolution.problems.front().message);
+    return resolution.plan;
+}
+
 }  // namespace
 
 reference::Audio sine(int samples, double hz, double amplitude) {
@@ -49,6 +57,13 @@ reference::Audio side_by_side(const std::vector<reference::Audio>& channels) {
         for (const reference::Audio& channel : channels) audio.values.push_back(channel.values.at(sample));
     }
     return audio;
+}
+
+reference::Audio tone_on_each_channel(const std::vector<double>& tones_hz, int rate_hz, int samples, double phase) {
+    std::vector<reference::Audio> tones;
+    tones.reserve(tones_hz.size());
+    for (const double hz : tones_hz) tones.push_back(reference::play({{hz, 1, phase}}, rate_hz, samples));
+    return side_by_side(tones);
 }
 
 reference::Audio load_audio(const std::string& path) {
@@ -93,6 +108,14 @@ std::vector<Piece> even_pieces(std::int64_t first_sample, std::int64_t samples, 
     return pieces;
 }
 
+std::vector<Piece> even_pieces(const std::vector<Piece>& runs, int size) {
+    std::vector<Piece> pieces;
+    for (const Piece& run : runs) {
+        for (const Piece& piece : even_pieces(run.first_sample, run.samples, size)) pieces.push_back(piece);
+    }
+    return pieces;
+}
+
 std::vector<Piece> unbroken_runs(const std::vector<Piece>& pieces) {
     std::vector<Piece> runs;
     for (const Piece& piece : pieces) {
@@ -107,6 +130,12 @@ std::vector<Piece> unbroken_runs(const std::vector<Piece>& pieces) {
 reference::Audio part_of(const reference::Audio& audio, Piece piece) {
     const auto first = audio.values.begin() + piece.first_sample * audio.channels;
     return {audio.rate_hz, audio.channels, {first, first + std::int64_t{piece.samples} * audio.channels}};
+}
+
+std::vector<float> values_in(const Frames& frames) {
+    std::vector<float> values;
+    for (const auto& frame : frames) values.insert(values.end(), frame.second.begin(), frame.second.end());
+    return values;
 }
 
 std::vector<float> values_in(const Frames& frames, Piece piece) {
@@ -175,10 +204,7 @@ std::map<std::string, Frames> run_with_reload(Backend& backend, const GraphPlan&
 
 GraphPlan plan_with(const reference::Audio& audio, const std::vector<StreamSpec>& streams,
                     const std::vector<Calibration>& calibrations) {
-    const Resolution resolution =
-        resolve({audio.rate_hz, audio.channels, SampleFormat::float_le}, calibrations, streams);
-    if (!resolution.problems.empty()) throw std::invalid_argument(resolution.problems.front().message);
-    return resolution.plan;
+    return plan_for_input({audio.rate_hz, audio.channels, SampleFormat::float_le}, streams, calibrations);
 }
 
 GraphPlan plan_of(const reference::Audio& audio, const std::vector<StreamSpec>& streams, SampleFormat format,
@@ -186,9 +212,7 @@ GraphPlan plan_of(const reference::Audio& audio, const std::vector<StreamSpec>& 
     std::vector<Calibration> calibrations(full_scale_db_spl.size());
     std::transform(full_scale_db_spl.begin(), full_scale_db_spl.end(), calibrations.begin(),
                    Calibration::of_microphone);
-    const Resolution resolution = resolve({audio.rate_hz, audio.channels, format}, calibrations, streams);
-    if (!resolution.problems.empty()) throw std::runtime_error(resolution.problems[0].message);
-    return resolution.plan;
+    return plan_for_input({audio.rate_hz, audio.channels, format}, streams, calibrations);
 }
 
 Frames frames_of(Backend& backend, const reference::Audio& audio, const StreamSpec& stream, int batch_samples) {

@@ -24,6 +24,10 @@ reference::Audio sine(int samples, double hz, double amplitude);
 /// Each mono recording as a channel. They have one rate and length.
 reference::Audio side_by_side(const std::vector<reference::Audio>& channels);
 
+/// A full-scale sine on each channel.
+reference::Audio tone_on_each_channel(const std::vector<double>& tones_hz, int rate_hz, int samples,
+                                      double phase = 0.3);
+
 /// Through libsndfile, but through none of our code.
 reference::Audio load_audio(const std::string& path);
 
@@ -44,12 +48,18 @@ struct Piece {
 /// `first_sample` onwards, in pieces of `size` and a shorter last one.
 std::vector<Piece> even_pieces(std::int64_t first_sample, std::int64_t samples, int size);
 
+/// The same for each run. What lies between the runs is a gap.
+std::vector<Piece> even_pieces(const std::vector<Piece>& runs, int size);
+
 /// Joins pieces that touch.
 std::vector<Piece> unbroken_runs(const std::vector<Piece>& pieces);
 
 reference::Audio part_of(const reference::Audio& audio, Piece piece);
 
-/// The values of the frames that start within the piece, in order.
+/// The values of all the frames, in order.
+std::vector<float> values_in(const Frames& frames);
+
+/// Those of the frames that start within the piece.
 std::vector<float> values_in(const Frames& frames, Piece piece);
 
 struct GraphRun {

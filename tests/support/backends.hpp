@@ -10,6 +10,14 @@
 
 namespace spectrad::test {
 
+/// A test that computes on the CPU alone.
+class CpuOnly : public testing::Test {
+protected:
+    void SetUp() override {
+        if (!has_cpu_backend()) GTEST_SKIP() << "this build has no FFTW";
+    }
+};
+
 /// A test that runs once for each way to compute that this machine has.
 /// With `copy` memory, work is cut as on a TX2, so that one GPU runs both forms of the fused kernel on small batches.
 class EveryBackend : public testing::TestWithParam<BackendChoice> {
@@ -27,6 +35,11 @@ protected:
     Backend& backend() {
         if (!backend_) backend_ = open_backend(GetParam());
         return *backend_;
+    }
+
+    /// Another back end to compare with. It is the CPU's if the build has that, so that all are held to each other.
+    static std::unique_ptr<Backend> open_baseline() {
+        return open_backend(has_cpu_backend() ? BackendChoice{} : GetParam());
     }
 
 private:

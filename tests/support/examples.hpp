@@ -83,10 +83,11 @@ inline std::vector<StreamSpec> streams_of_every_type(int input_hz) {
     peaks.background_s = 0.2;
     const CameraSpec clean{reference::tetrahedron(), {0.4, 0.2, 0.1, 0.1}, 2000, 5000, 30, CameraMethod::clean_sc};
     const BeamSpec adaptive{reference::tetrahedron(), {}, {0}, BeamMethod::mvdr, /*postfilter=*/true};
-    streams.insert(streams.end(),
-                   {{"clean", clean, "input", {0, 1, 2, 3}}, following("talkers", adaptive, {0, 1, 2, 3})});
-    streams.push_back({"recurrent", ModelSpec{running_sum(), 3, 1, {{"last", "next"}}}, "model"});
-    streams.insert(streams.end(), {{"always", always, "level"}, {"peaks", peaks, "bands"}});
+    streams.insert(streams.end(), {{"clean", clean, "input", {0, 1, 2, 3}},
+                                   following("talkers", adaptive, {0, 1, 2, 3}),
+                                   {"recurrent", ModelSpec{running_sum(), 3, 1, {{"last", "next"}}}, "model"},
+                                   {"always", always, "level"},
+                                   {"peaks", peaks, "bands"}});
     return streams;
 }
 

@@ -34,6 +34,17 @@ std::string read_file(const std::string& path) {
     return contents.str();
 }
 
+std::string steady_au_file(int rate_hz, int channels, int samples) {
+    constexpr int header_bytes = 24;
+    constexpr int pcm_16 = 3;
+    const int audio_bytes = 2 * channels * samples;
+    std::string bytes = ".snd";
+    for (const int field : {header_bytes, audio_bytes, pcm_16, rate_hz, channels}) {
+        for (int shift = 24; shift >= 0; shift -= 8) bytes += static_cast<char>(field >> shift);
+    }
+    return bytes + std::string(audio_bytes, '\1');
+}
+
 std::string tests_directory() {
     std::string program(4096, '\0');
     program.resize(check_system(readlink("/proc/self/exe", program.data(), program.size()), "find the test program"));

@@ -23,6 +23,9 @@ private:
 
 std::string read_file(const std::string& path);
 
+/// The bytes of a recording of one 16-bit value, in Sun's format, whose header is the shortest.
+std::string steady_au_file(int rate_hz, int channels, int samples);
+
 /// Where the test programs and the ALSA plugin were built. Found at run time, so that a build can be carried elsewhere.
 std::string tests_directory();
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <fstream>
 #include <sstream>
 #include <string>
@@ -28,6 +29,14 @@ inline std::vector<double> standard_column(const std::string& name, int column) 
     std::vector<double> values(words.size());
     std::transform(words.begin(), words.end(), values.begin(), [](const std::string& word) { return std::stod(word); });
     return values;
+}
+
+/// The exact frequency of each row of IEC 61672-1's table of weightings; empty if the table is not there.
+inline std::vector<double> weighting_tones_hz() {
+    std::vector<double> tones_hz;
+    for (const double band : standard_column("iec_61672_1_2013.csv", 0))
+        tones_hz.push_back(1000 * std::pow(10, band / 10));
+    return tones_hz;
 }
 
 }  // namespace spectrad::test

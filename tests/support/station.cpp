@@ -58,15 +58,14 @@ void Station::reload(const std::string& more_streams, double period_ms) {
     listen_until([&] { return answered_reloads() > before; });
 }
 
-void Station::strike(std::mt19937& random) {
-    const auto roll = [&](int low, int high) { return low + static_cast<int>(random() % (high - low + 1)); };
+void Station::strike(Dice& dice) {
     const auto hold = [&](Fault fault, int ms) {
         card.set_fault(fault);
         sleep_ms(ms);
     };
     // Most are brief. The long ones outlast the card's ring, and the time after which a loss is believed at once.
-    const int ms = roll(0, 14) == 0 ? roll(250, 700) : roll(15, 60);
-    switch (roll(0, 10)) {
+    const int ms = dice.roll(0, 14) == 0 ? dice.roll(250, 700) : dice.roll(15, 60);
+    switch (dice.roll(0, 10)) {
         case 0: hold(Fault::overrun, ms); break;
         case 1: hold(Fault::suspend, ms); break;
         case 2: hold(Fault::unplug, ms); break;
@@ -80,8 +79,8 @@ void Station::strike(std::mt19937& random) {
             daemon.signal(SIGCONT);
             break;
         case 8:
-            card.set_fault(roll(0, 1) == 0 ? Fault::none : Fault::unplug);
-            more_streams_ = roll(0, 3) == 0 ? "" : "extra: " + Witness::spectrum_yaml(64 << roll(0, 5));
+            card.set_fault(dice.roll(0, 1) == 0 ? Fault::none : Fault::unplug);
+            more_streams_ = dice.roll(0, 3) == 0 ? "" : "extra: " + Witness::spectrum_yaml(64 << dice.roll(0, 5));
             reload(more_streams_, period_ms_);
             break;
         case 9:
@@ -93,7 +92,7 @@ void Station::strike(std::mt19937& random) {
             hold(Fault::overrun, 10);
             reload("mistake: {}", period_ms_);
     }
-    recover(roll(30, 60));
+    recover(dice.roll(30, 60));
 }
 
 Json Station::finish() {

@@ -1,10 +1,10 @@
 #pragma once
 
 #include <functional>
-#include <random>
 #include <string>
 
 #include "tests/rigs/alsa_rig.hpp"
+#include "tests/support/dice.hpp"
 #include "tests/support/process.hpp"
 #include "tests/support/witness.hpp"
 
@@ -27,7 +27,7 @@ public:
     void reload(const std::string& more_streams, double period_ms = 5);
 
     /// Brings on one fault or reload, chosen at random, and sees it through.
-    void strike(std::mt19937& random);
+    void strike(Dice& dice);
 
     /// Stops the daemon, checks its last `_status` and the promised millisecond, and returns its counters.
     Json finish();
