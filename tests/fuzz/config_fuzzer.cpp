@@ -1,6 +1,6 @@
 // What `spectrad check` does with a config. Two kinds of comment mean more here: `#set key=value` is a `--set`, and
-// `#key TEXT` is a line of a key file, a frequency response or a geometry. No file that the config names is opened, so
-// a new key that names one needs a stand-in here.
+// `#key TEXT` is a line of a key file, a frequency response, a geometry or labels. No file that the config names is
+// opened, so a new key that names one needs a stand-in here.
 
 #include <fmt/format.h>
 #include <sys/mman.h>
@@ -71,7 +71,8 @@ void replace_files(Node& node, const std::string& holder) {
     if (!kind.empty() && !node.text.empty() && node.key != "curve") {
         node.text = kind == "curve" || kind == "frequency_response" ? key_files().stand_in_for(node.text) : clip_file();
     }
-    if (node.key == "microphones" && !node.text.empty()) node.text = key_files().fuzzed;
+    const bool names_one = node.key == "microphones" || node.key == "labels" || node.key == "file";
+    if (names_one && !node.text.empty()) node.text = key_files().fuzzed;
     for (Node& child : node.children) replace_files(child, kind);
 }
 
