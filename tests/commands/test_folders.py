@@ -98,14 +98,16 @@ def test_bad_files_are_named_and_stop_nothing_and_others_are_passed_over(spectra
     audio = np.zeros(8000 * 900, np.float32)
     audio[-1] = np.nan
     soundfile.write(good.parent / "20250601_150000.wav", audio, 8000, "FLOAT")
+    shutil.copy(good.parent / "20250601_150000.wav", good.parent / "20250601_150000_copy.wav")
     shutil.copy(good, good.parent / "20250601_160000.dat")
     for name in ["CONFIG.TXT", "photo.jpg", "._20250601_120000.wav"]:
         (good.parent / name).write_bytes(np.random.default_rng(1).bytes(90000))
     (good.parent / "loop").symlink_to(good.parent)
     result = analyze(spectrad, "in", "missing", status=2, config="streams: {level: {type: meter, interval_ms: 50}}")
-    assert "2 files added, with 2 s of audio; 0 there already; 2 not audio; 5 failed" in result.stdout
+    assert "2 files added, with 2 s of audio; 0 there already; 2 not audio; 6 failed" in result.stdout
     for name in ["undated.wav: its start time is unknown", "130000.wav", "140000.wav", "150000.wav", "missing"]:
         assert name in result.stderr
+    assert "_copy.wav" in result.stderr and "is a copy of a recording that could not be added" in result.stderr
     assert {row["start"][11:13] for row in export(spectrad, "level")} == {"12", "16"}
 
 

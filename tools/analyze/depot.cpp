@@ -31,7 +31,28 @@ bool Depot::has_file(const storage::Source& recording, std::int64_t start_ns) {
 
 bool Depot::claim(const storage::Source& recording) {
     const std::scoped_lock lock{mutex_};
-    return !writer().has_content(recording) && claimed_.insert(recording.token).second;
+    if (writer().has_content(recording)) return false;
+    const auto [claim, is_new] = claims_.try_emplace(recording.token);
+    if (!is_new) claim->second.copies.push_back(recording.path.value_or(""));
+    return is_new;
+}
+
+void Depot::give_up(const storage::Source& recording) {
+    storage::Source failed = recording;
+    failed.state = storage::Source::State::failed;
+    if (failed.heard) add({failed}, 0);
+    const std::scoped_lock lock{mutex_};
+    claims_.at(recording.token).is_given_up = true;
+}
+
+std::vector<std::string> Depot::lost_copies() {
+    const std::scoped_lock lock{mutex_};
+    std::vector<std::string> paths;
+    for (const auto& entry : claims_) {
+        const Claim& claim = entry.second;
+        if (claim.is_given_up) paths.insert(paths.end(), claim.copies.begin(), claim.copies.end());
+    }
+    return paths;
 }
 
 void Depot::add(storage::Changes changes, std::size_t bytes) {

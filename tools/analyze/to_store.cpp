@@ -54,6 +54,15 @@ public:
         }
     }
 
+    /// It had been counted as there already.
+    void count_lost_copy(const std::string& path) {
+        const std::scoped_lock lock{mutex_};
+        --known_;
+        ++failed_;
+        progress_.clear();
+        log::write(log::Level::error, path + ": is a copy of a recording that could not be added");
+    }
+
     void show(double audio_s) {
         const std::scoped_lock lock{mutex_};
         const std::string files = fmt::format("{} of {} files, ", added_ + known_ + failed_ - findings_.problems.size(),
@@ -149,6 +158,7 @@ int analyze_to_store(const Config& config, const std::vector<std::string>& paths
     }
     for (auto& worker : workers) worker.get();
     job.depot.finish();
+    for (const std::string& path : job.depot.lost_copies()) roster.count_lost_copy(path);
     const int status = roster.report(store.path);
     if (job.must_stop) throw std::runtime_error("interrupted; the same command goes on with the files that are left");
     return status;

@@ -106,10 +106,7 @@ Counters Worker::run(Engine& engine, Source& audio, const RecordingFile& file, s
         heed_stop();
     } catch (const std::exception&) {
         engines_.pop_front();
-        if (source.heard)
-            job_.depot.add(
-                {{source.token, source.node, source.path, source.stamp, source.heard, storage::Source::State::failed}},
-                0);
+        job_.depot.give_up(source);
         throw;
     }
     hand_over(storage::Source::State::whole);
