@@ -13,6 +13,7 @@ from tests.browser.conftest import HEATMAP
 from tests.commands import array_scene
 from tests.commands.history_rig import SURVEY, fill
 from tests.commands.monitor_rig import EVERY_TYPE, HOSTILE_NAME, Monitor, eventually, write_scene
+from tests.commands.store_rig import bursts
 
 CLIP_PLOTS = "return document.querySelectorAll('#events canvas[width]').length"
 
@@ -122,6 +123,19 @@ def test_events_are_filtered_and_each_has_its_spectrogram(spectrad, endpoint, pa
     page.await_text("#about", "28.3 min of audio")
     page.find("#earlier").click()
     page.await_text("#notice", "No audio of this day was analysed")
+
+
+def test_ultrasound_is_played_at_a_tenth_of_its_speed(spectrad, endpoint, page, size):
+    name = spectrad.recording(bursts(2, [(1, 1.2)], 192000, hz=40000), 192000, "20250330_120000Z.wav")
+    config = "streams: {spectrum: , bat: {type: events, from: spectrum, above: -20, clip: {before_s: 0.5}}}"
+    spectrad("analyze", name, "--store", "store", "--config", spectrad.config(config))
+    open_history(page, Monitor(spectrad, endpoint, "--store", "store", "--clips"), size, "stream=bat")
+    eventually(lambda: page.run(CLIP_PLOTS) == 1)
+    page.find("#events button").click()
+    page.await_text("#events", "Played at a tenth of its speed.")
+    eventually(lambda: page.run("return document.querySelector('audio').currentTime > 0"))
+    assert page.run("return document.querySelector('audio').playbackRate") == 0.1
+    assert page.run("return document.querySelector('audio').preservesPitch") is False
 
 
 def test_it_follows_a_daemon_through_a_hidden_tab_and_an_unplugged_card(spectrad, endpoint, card, page, size):
