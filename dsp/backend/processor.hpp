@@ -68,7 +68,7 @@ public:
     /// What an FFT's arrays must be aligned to.
     virtual std::size_t fft_alignment(Precision precision) const { return 2 * bytes_per_real(precision); }
 
-    /// Whether it takes a `FusedOp`, a `CorrelateOp` or a `SmallBeamOp` of this size, which `is_fused_size`.
+    /// Whether it takes a `FusedOp` or a `CorrelateOp` of this size, which `is_fused_size`.
     virtual bool fuses(int /*fft_size*/) const { return false; }
     /// Whether it takes a `PlanesOp` of this size.
     virtual bool inverts_planes(std::int64_t /*rows*/, std::int64_t /*columns*/) const { return false; }

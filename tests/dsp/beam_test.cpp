@@ -2,6 +2,7 @@
 
 #include "dsp/nodes/beam/beam.hpp"
 
+#include "dsp/nodes/beam/spectral_beams.hpp"
 #include "tests/support/backends.hpp"
 #include "tests/support/dice.hpp"
 #include "tests/support/talkers.hpp"
@@ -74,6 +75,28 @@ TEST_P(Beams, EvenOutMicrophonesWhoseCalibrationsDiffer) {
     std::vector<double> beam = beam_of(run_graph(backend(), plan, audio, {{0, 4000}}).streams[0], 0, {1024, 1900});
     for (double& sample : beam) sample /= 0.875;  // The mean sensitivity.
     EXPECT_LT(error_db(beam, at_centre({talker}, {1024, 1900})), -40);
+}
+
+TEST_P(Beams, OfSmallArraysAreAlikeOnEveryBackEndWhateverTheWindow) {
+    // From a window of 16 samples to one of 4096, which is too long for a GPU's single kernel.
+    const std::vector<std::pair<int, int>> cases{{400, 2}, {4000, 3}, {8000, 5}, {16000, 7}, {48000, 8}, {96000, 4}};
+    for (const auto& [rate_hz, microphones] : cases) {
+        Geometry ring;
+        for (int index = 0; index < microphones; ++index) {
+            const double angle = 2 * M_PI * index / microphones;
+            ring.microphones.push_back({0.05 * std::cos(angle), 0.05 * std::sin(angle), 0});
+        }
+        const int samples = 7 * beam_window(ring, rate_hz) + 3;
+        reference::Audio audio = talk(ring, {{75, 25, 0, samples, 0}}, samples);
+        audio.rate_hz = rate_hz;
+        const StreamSpec stream{"b", BeamSpec{ring, {200, 75}, {25}, BeamMethod::superdirective}};
+        const Frames usual = frames_of(*open_baseline(), audio, stream);
+        const Frames own = frames_of(backend(), audio, stream);
+        for (const int beam : {0, 1}) {
+            // The inverse of a covariance magnifies float32's rounding by some thousands.
+            EXPECT_LT(error_db(beam_of(own, beam, {0, samples}), beam_of(usual, beam, {0, samples})), -55) << rate_hz;
+        }
+    }
 }
 
 TEST_P(Beams, ThatAdaptRejectTheOtherBeamsTalker) {

@@ -80,9 +80,9 @@ BeamFormer::BeamFormer(const BeamSpec& spec, const Size& size, const BuildContex
       cycles_per_m_(context.audio.rate_hz / spec.geometry.speed_of_sound_m_s / size.window),
       method_(spec.method),
       needs_masks_(spec.needs_masks()),
-      is_small_(is_fused_size(size.window) && size.window <= SmallBeamOp::largest_window &&
-                context.processor.fuses(size.window) && method_ == BeamMethod::superdirective && !needs_masks_ &&
-                channels_ <= SmallBeamOp::most_channels && size.beams <= AimOp::most_beams),
+      is_small_(!context.processor.is_host() && size.window <= SmallBeamOp::largest_window &&
+                method_ == BeamMethod::superdirective && !needs_masks_ && channels_ <= SmallBeamOp::most_channels &&
+                size.beams <= AimOp::most_beams),
       least_gain_(spec.postfilter ? postfilter_floor : 1),
       decay_(static_cast<float>(std::exp(-size.hop / (interference_memory_s * context.audio.rate_hz)))),
       places_(context.processor, spec.geometry.in_wavelengths(cycles_per_m_)),

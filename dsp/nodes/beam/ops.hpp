@@ -268,8 +268,7 @@ struct OverlapOp {
 };
 
 /// `AimOp`, `BeamOp`, an inverse FFT and `OverlapOp` at once, for a small array's beams that neither adapt nor have a
-/// post-filter. Each frame solves for its weights afresh, so that none waits for another. Only for a processor that
-/// `fuses`.
+/// post-filter. Each frame solves for its weights afresh, so that none waits for another. Only for a GPU.
 struct SmallBeamOp {
     static constexpr int most_channels = 8;
     static constexpr int largest_window = 2048;

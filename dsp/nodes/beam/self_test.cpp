@@ -23,8 +23,9 @@ SelfTest::Verdict check_beam(const SelfTest::Compute& compute) {
                        beam_error(compute, {reference::tetrahedron(), {130}, {30}}, 50), 1e-3);
 }
 
-SelfTest::Verdict check_mvdr(const SelfTest::Compute& compute) {
-    const BeamSpec spec{reference::tetrahedron(), {130, 40}, {30}, BeamMethod::mvdr, /*postfilter=*/true};
+template <BeamMethod method, bool has_postfilter>
+SelfTest::Verdict check_spectral(const SelfTest::Compute& compute) {
+    const BeamSpec spec{reference::tetrahedron(), {130, 40}, {30}, method, has_postfilter};
     // A tone that lies between two bins is steered as if it lay on each.
     return judge_error("the sound at the array's centre", beam_error(compute, spec, 200), 1e-2);
 }
@@ -32,7 +33,9 @@ SelfTest::Verdict check_mvdr(const SelfTest::Compute& compute) {
 }  // namespace
 
 std::vector<SelfTest> BeamSpec::self_tests() {
-    return {{"beam", check_beam}, {"mvdr", check_mvdr}};
+    return {{"beam", check_beam},
+            {"superdirective", check_spectral<BeamMethod::superdirective, false>},
+            {"mvdr", check_spectral<BeamMethod::mvdr, true>}};
 }
 
 }  // namespace spectrad
