@@ -65,7 +65,7 @@ def test_selftest_passes_and_says_what_it_skipped(spectrad, monkeypatch):
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
     lines = spectrad("selftest").stdout.splitlines()
     assert lines[0].startswith("skip  gpu ")
-    assert lines[-1].startswith("PASSED: 19 passed, 0 failed")
+    assert lines[-1].startswith("PASSED: 20 passed, 0 failed")
     sizes = [int(line.split()[0]) for line in lines if re.match(r" *\d+ \|", line)]
     assert {2**power for power in range(9, 23)} | {30045, 65537} <= set(sizes)
 
