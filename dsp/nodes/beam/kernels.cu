@@ -22,6 +22,7 @@ __device__ void tangle(const Complex* bins, int points, Complex* out) {
 __device__ bool is_last_of(unsigned blocks, unsigned* finished) {
     __threadfence();
     __syncthreads();
+    // NOLINTNEXTLINE(readability-implicit-bool-conversion): CUDA takes a predicate as an int.
     const bool is_last = __syncthreads_or(threadIdx.x == 0 && atomicInc(finished, blocks - 1) == blocks - 1) != 0;
     __threadfence();
     return is_last;
