@@ -13,7 +13,6 @@ from tests.browser.conftest import HEATMAP
 from tests.commands import array_scene
 from tests.commands.history_rig import SURVEY, fill
 from tests.commands.monitor_rig import EVERY_TYPE, HOSTILE_NAME, Monitor, eventually, write_scene
-from tests.commands.store_rig import bursts
 
 CLIP_PLOTS = "return document.querySelectorAll('#events canvas[width]').length"
 
@@ -126,7 +125,9 @@ def test_events_are_filtered_and_each_has_its_spectrogram(spectrad, endpoint, pa
 
 
 def test_ultrasound_is_played_at_a_tenth_of_its_speed(spectrad, endpoint, page, size):
-    name = spectrad.recording(bursts(2, [(1, 1.2)], 192000, hz=40000), 192000, "20250330_120000Z.wav")
+    times = np.arange(2 * 192000) / 192000
+    call = 0.5 * np.sin(2 * np.pi * 40000 * times) * (abs(times - 1) < 0.1)
+    name = spectrad.recording(call[:, None], 192000, "20250330_120000Z.wav")
     config = "streams: {spectrum: , bat: {type: events, from: spectrum, above: -20, clip: {before_s: 0.5}}}"
     spectrad("analyze", name, "--store", "store", "--config", spectrad.config(config))
     open_history(page, Monitor(spectrad, endpoint, "--store", "store", "--clips"), size, "stream=bat")
