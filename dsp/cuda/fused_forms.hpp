@@ -9,11 +9,10 @@
 
 namespace spectrad {
 
-bool suits_wide_kernel(const FusedOp& op);
+/// `decode` is empty if all of the samples are in the ring.
+bool suits_wide_kernel(const DecodeOp& decode, const FusedOp& op);
 /// Whether it had better read this batch raw, given that it takes the operation.
 bool reads_little_raw(const DecodeOp& decode, const FusedOp& op);
-
-/// `decode` is empty if all of the samples are in the ring.
 void launch_wide(cudaStream_t stream, const DecodeOp& decode, const FusedOp& op);
 
 /// What the large form keeps of each part: its samples, and then its spectrum. Padded, so that 32 samples in a row are

@@ -325,7 +325,8 @@ void launch_fused(cudaStream_t stream, const DecodeOp& decode, const FusedOp& op
         static const cudaError_t allowed =
             cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, true_shared_limit_bytes());
         check_cuda(allowed, "give the fused kernel its shared memory");
-        return suits_wide_kernel(op) ? launch_wide(stream, decode, op) : launch_teams(stream, kernel, decode, op);
+        if (suits_wide_kernel(decode, op)) return launch_wide(stream, decode, op);
+        launch_teams(stream, kernel, decode, op);
     });
 }
 
@@ -339,7 +340,7 @@ bool is_worth_fusing(const DecodeOp& decode, const FusedOp& op) {
     const RingSlice& audio = op.frames.audio;
     const bool reads_all = audio.ring.data == decode.ring.data && audio.channels == decode.channels && op.is_in_order;
     if (!reads_all || !op.frames.is_plain() || op.fft_size > largest_team_fft) return false;
-    if (suits_wide_kernel(op)) return reads_little_raw(decode, op);
+    if (suits_wide_kernel(decode, op)) return reads_little_raw(decode, op);
     // A block that took only a sliver of each sample would read worse than the decoding kernel does.
     const int channels = 1 << tile_channels_of(op).row_bits;
     return 2 * channels >= decode.channels || channels * bytes_per_value(decode.format) >= 16;

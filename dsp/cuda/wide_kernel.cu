@@ -156,7 +156,9 @@ __global__ void __launch_bounds__(wide_threads) wide_kernel(const DecodeOp decod
 
 }  // namespace
 
-bool suits_wide_kernel(const FusedOp& op) {
+bool suits_wide_kernel(const DecodeOp& decode, const FusedOp& op) {
+    // The teams can read a longer batch raw, and the launch that this saves outweighs their latency.
+    if (decode.samples > most_raw_tiles * tile_samples) return false;
     return op.fft_size != 400 && op.fft_size <= largest_team_fft && op.frames.rows() <= multiprocessors();
 }
 
@@ -165,7 +167,7 @@ bool reads_little_raw(const DecodeOp& decode, const FusedOp& op) {
     constexpr int sector_bytes = 32;
     constexpr int most_bytes = 48 * 1024;
     const int bytes = std::min(decode.channels * bytes_per_value(decode.format), sector_bytes);
-    return decode.samples <= most_raw_tiles * tile_samples && op.frames.rows() * decode.samples * bytes <= most_bytes;
+    return op.frames.rows() * decode.samples * bytes <= most_bytes;
 }
 
 void launch_wide(cudaStream_t stream, const DecodeOp& decode, const FusedOp& op) {
