@@ -19,6 +19,9 @@ public:
     /// Whether the fused kernel can read this batch raw. The ring is then sure to get only the last `history` samples.
     virtual bool can_join(const DecodeOp& decode, const FusedOp& fused) const = 0;
     virtual void launch(const DecodeOp& decode, const FusedOp& fused) = 0;
+
+    /// `interleave` reads the ring that the beams are written to.
+    virtual void launch(const SmallBeamOp& beams, const InterleaveOp& interleave) = 0;
 };
 
 /// Holds an operation back until the next shows whether it can share its launch, as launches are most of a small
@@ -36,6 +39,7 @@ private:
     // Held, in this order.
     std::optional<DecodeOp> decode_;
     std::optional<FusedOp> fused_;
+    std::optional<SmallBeamOp> beams_;  ///< Only ever alone.
 };
 
 }  // namespace spectrad

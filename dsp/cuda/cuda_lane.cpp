@@ -50,6 +50,10 @@ void CudaLane::launch(const DecodeOp& decode, const FusedOp& fused) {
     spectrad::launch(stream(), decode, fused);
 }
 
+void CudaLane::launch(const SmallBeamOp& beams, const InterleaveOp& interleave) {
+    spectrad::launch(stream(), beams, interleave);
+}
+
 void CudaLane::wait() {
     const auto deadline = std::chrono::steady_clock::now() + spin_time;
     cudaError_t state = cudaStreamQuery(stream());

@@ -27,6 +27,7 @@ private:
     void launch(const DecodeOp& decode, const FrameOp& frame) override;
     bool can_join(const DecodeOp& decode, const FusedOp& fused) const override;
     void launch(const DecodeOp& decode, const FusedOp& fused) override;
+    void launch(const SmallBeamOp& beams, const InterleaveOp& interleave) override;
     void mark_end() const;
 
     const CudaLane* other_;

@@ -52,5 +52,6 @@ bool is_worth_fusing(const DecodeOp& decode, const FrameOp& frame);
 void launch(cudaStream_t stream, const DecodeOp& decode, const FrameOp& frame);
 bool is_worth_fusing(const DecodeOp& decode, const FusedOp& op);
 void launch(cudaStream_t stream, const DecodeOp& decode, const FusedOp& op);
+void launch(cudaStream_t stream, const SmallBeamOp& op, const InterleaveOp& interleave);
 
 }  // namespace spectrad

@@ -8,6 +8,7 @@
 #include "daemon/pipeline/pipeline.hpp"
 #include "dsp/cpu/cpu_backend.hpp"
 #include "dsp/nodes/audio/audio.hpp"
+#include "dsp/nodes/beam/beam.hpp"
 #include "dsp/reference/fft.hpp"
 #include "tests/rigs/tegra_model.hpp"
 #include "tests/support/audio.hpp"
@@ -68,16 +69,18 @@ std::vector<StreamSpec> shuffled_streams(Dice& dice) {
     mel.edges = Edges::none;
     mel.filters.bands = 8;
     mel.log = Logarithm::none;
-    const std::vector<StreamKind> kinds{SpectrumSpec{256, 256, 64, Window::hann, Output::power},
-                                        SpectrumSpec{256, 256, 64, Window::hann, Output::magnitude},
-                                        SpectrumSpec{256, 256, 64, Window::hann, Output::power, Scale::none, 2},
-                                        SpectrumSpec{512, 300, 100, Window::hann, Output::power},
-                                        SpectrumSpec{100, 100, 50, Window::hann, Output::power},
-                                        mel,
-                                        AudioSpec{}};
+    const std::vector<StreamKind> kinds{
+        SpectrumSpec{256, 256, 64, Window::hann, Output::power},
+        SpectrumSpec{256, 256, 64, Window::hann, Output::magnitude},
+        SpectrumSpec{256, 256, 64, Window::hann, Output::power, Scale::none, 2},
+        SpectrumSpec{512, 300, 100, Window::hann, Output::power},
+        SpectrumSpec{100, 100, 50, Window::hann, Output::power},
+        mel,
+        BeamSpec{{{{0.1, 0, 0}, {-0.1, 0, 0}}}, {0, 90}, {0}, BeamMethod::superdirective},
+        AudioSpec{}};
     std::vector<StreamSpec> streams;
     for (int index = dice.roll(1, 6); index > 0; --index) {
-        streams.push_back({std::to_string(index), kinds[dice.roll(0, dice.flip() ? 1 : 6)]});
+        streams.push_back({std::to_string(index), kinds[dice.roll(0, dice.flip() ? 1 : 7)]});
     }
     return streams;
 }
@@ -99,6 +102,7 @@ TEST_F(TegraRules, JoinedLaunchesWriteWhatSeparateOnesDo) {
         }
     }
     EXPECT_GT(tegra.launcher().joined_frames, 0);
+    EXPECT_GT(tegra.launcher().joined_beams, 0);
     EXPECT_GT(tegra.launcher().raw_reads, 0);
     EXPECT_GT(tegra.launcher().shared_transforms, 0);
 }

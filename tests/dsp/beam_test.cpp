@@ -2,6 +2,7 @@
 
 #include "dsp/nodes/beam/beam.hpp"
 
+#include "dsp/nodes/audio/audio.hpp"
 #include "dsp/nodes/beam/spectral_beams.hpp"
 #include "tests/support/backends.hpp"
 #include "tests/support/dice.hpp"
@@ -96,6 +97,21 @@ TEST_P(Beams, OfSmallArraysAreAlikeOnEveryBackEndWhateverTheWindow) {
             // The inverse of a covariance magnifies float32's rounding by some thousands.
             EXPECT_LT(error_db(beam_of(own, beam, {0, samples}), beam_of(usual, beam, {0, samples})), -55) << rate_hz;
         }
+    }
+}
+
+TEST_P(Beams, CanBePickedInAnyOrderAndMoreThanOnce) {
+    const reference::Audio audio = talk(small_square(), {{75, 25, 0, 6000, 0}}, 6000);
+    const StreamSpec beams{"b", BeamSpec{small_square(), {200, 75, 10}, {25}, BeamMethod::superdirective}};
+    StreamSpec hidden = beams;
+    hidden.publish = false;
+    const std::vector<int> picks{2, 0, 2};
+    const std::vector<Piece> pieces = even_pieces(0, 6000, 700);
+    const Frames all = run_graph(backend(), plan_of(audio, {beams}), audio, pieces).streams[0];
+    const GraphPlan plan = plan_of(audio, {hidden, {"picked", AudioSpec{}, "b", picks}});
+    const Frames picked = run_graph(backend(), plan, audio, pieces).streams[0];
+    for (int channel = 0; channel < 3; ++channel) {
+        EXPECT_EQ(beam_of(picked, channel, {0, 6000}), beam_of(all, picks[channel], {0, 6000})) << channel;
     }
 }
 

@@ -41,6 +41,12 @@ void ModelLauncher::launch(const DecodeOp& decode, const FusedOp& fused) {
     }
 }
 
+void ModelLauncher::launch(const SmallBeamOp& beams, const InterleaveOp& interleave) {
+    ++joined_beams;
+    run_small_beam(beams);
+    run_(interleave);
+}
+
 void ModelLauncher::run_correlate(const CorrelateOp& op) {
     std::vector<float> correlations;
     for (int pair = 0; pair < op.lookups.pairs; ++pair) {

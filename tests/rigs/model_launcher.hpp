@@ -19,8 +19,10 @@ public:
     void launch(const DecodeOp& decode, const FrameOp& frame) override;
     bool can_join(const DecodeOp& decode, const FusedOp& fused) const override;
     void launch(const DecodeOp& decode, const FusedOp& fused) override;
+    void launch(const SmallBeamOp& beams, const InterleaveOp& interleave) override;
 
     int joined_frames = 0;
+    int joined_beams = 0;
     int raw_reads = 0;
     int shared_transforms = 0;  ///< Launches with more than one epilogue.
 

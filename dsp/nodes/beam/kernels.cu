@@ -28,9 +28,17 @@ __device__ bool is_last_of(unsigned blocks, unsigned* finished) {
     return is_last;
 }
 
-/// With the channels known, a thread's whole system is in its registers.
+/// Writes each channel that is this row of the ring.
+__device__ void interleave_row(const InterleaveOp& op, int row) {
+    for (int channel = 0; channel < op.audio.channels; ++channel) {
+        if (op.audio.rows[channel] != row) continue;
+        for (int sample = threadIdx.x; sample < op.samples; sample += wide_threads) op.apply(sample, channel);
+    }
+}
+
+/// With the channels known, a thread's whole system is in its registers. `interleave` may be empty.
 template <int channels>
-__global__ void __launch_bounds__(wide_threads) small_beam_kernel(const SmallBeamOp op) {
+__global__ void __launch_bounds__(wide_threads) small_beam_kernel(const SmallBeamOp op, const InterleaveOp interleave) {
     extern __shared__ float2 beam_memory[];
     const int beam = blockIdx.x;
     const int frame = blockIdx.y;
@@ -51,15 +59,21 @@ __global__ void __launch_bounds__(wide_threads) small_beam_kernel(const SmallBea
     for (int pair = threadIdx.x; pair < points; pair += wide_threads) pairs[pair] = conjugate(buffers.data[pair]);
     if (!is_last_of(gridDim.y, op.finished + beam)) return;
     for (int index = threadIdx.x; index < op.overlap.hop; index += wide_threads) op.overlap.apply(beam, index);
+    __syncthreads();
+    interleave_row(interleave, beam);
 }
 
 }  // namespace
 
 void launch(cudaStream_t stream, const SmallBeamOp& op) {
+    launch(stream, op, InterleaveOp{});
+}
+
+void launch(cudaStream_t stream, const SmallBeamOp& op, const InterleaveOp& interleave) {
     const dim3 grid(op.in.beams, op.in.frames);
     const std::size_t bytes = 3 * sizeof(Complex) * (op.in.bins - 1);
     with_count<SmallBeamOp::most_channels>(op.in.channels, [&](auto channels) {
-        small_beam_kernel<decltype(channels)::value><<<grid, wide_threads, bytes, stream>>>(op);
+        small_beam_kernel<decltype(channels)::value><<<grid, wide_threads, bytes, stream>>>(op, interleave);
     });
     check_cuda(cudaGetLastError(), "launch the beam kernel");
 }
