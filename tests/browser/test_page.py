@@ -97,7 +97,8 @@ def test_channels_clipping_and_a_lost_device(spectrad, endpoint, monitor, page, 
     eventually(lambda: gap_width(page) > 100)
     page.keep_picture("unplugged")
     set_fault("none")
-    eventually(lambda: not page.text("#alert"))
+    page.await_text("#alert", "roof needs attention")
+    page.await_text("#alert", "clipping on channel 1")
 
 
 def test_a_hostile_name_stays_text(spectrad, endpoint, page):
