@@ -1,6 +1,8 @@
 """The page says what is wrong, at a desktop's width and at a phone's."""
 
 import re
+import time
+from contextlib import contextmanager
 
 import numpy as np
 
@@ -111,6 +113,24 @@ def test_a_paused_picture_stays_and_says_so(spectrad, endpoint, monitor, page, s
     assert re.fullmatch(r"That address is of a picture paused at \d\d:.*This is live\.", page.text("#notice"))
 
 
+@contextmanager
+def hidden_tab(page, monitor):
+    """Until the monitor has dropped its view."""
+    own_tab = page.driver.current_window_handle
+    page.driver.switch_to.new_window("tab")
+    eventually(lambda: monitor.value("monitor_views") == 0)
+    yield
+    page.driver.switch_to.window(own_tab)
+
+
+def labels_after_an_outage(page, set_fault):
+    eventually(lambda: "no audio" in page.labels())
+    time.sleep(1)  # So that the gap is wide enough for its words, wherever its edges settle.
+    set_fault("none")
+    eventually(lambda: not page.run("return document.querySelector('#stage.stale')"))
+    return page.labels()
+
+
 def test_time_that_was_not_watched_is_not_called_lost(spectrad, endpoint, monitor, page, card, noise, size):
     set_fault = card(noise)
     spectrad.daemon(config(endpoint, source="{device: rig}"))
@@ -119,19 +139,25 @@ def test_time_that_was_not_watched_is_not_called_lost(spectrad, endpoint, monito
     page.point_at(HEATMAP, 45, 100)
     page.await_text(".heatmap .readout", "not watched")
 
-    own_tab = page.driver.current_window_handle
-    page.driver.switch_to.new_window("tab")
-    eventually(lambda: monitor.value("monitor_views") == 0)
-    page.driver.switch_to.window(own_tab)
+    with hidden_tab(page, monitor):
+        pass
     labels = page.labels()
     assert "not watched" in labels and "no audio" not in labels and "Audio lostnone" in page.text("#facts")
     page.keep_picture(f"hidden-{size[0]}")
 
     set_fault("unplug")
-    eventually(lambda: "no audio" in page.labels())
-    set_fault("none")
+    assert "no audio" in labels_after_an_outage(page, set_fault)
     eventually(lambda: page.text("#state") == "running" and "Audio lostnone" not in page.text("#facts"))
-    assert "no audio" in page.labels()
+
+
+def test_an_outage_that_began_unwatched_is_lost_from_when_it_was_seen(spectrad, endpoint, monitor, page, card, noise):
+    set_fault = card(noise)
+    spectrad.daemon(config(endpoint, source="{device: rig}"))
+    page.open(monitor.url)
+    page.await_text("#headline", "Peak")
+    with hidden_tab(page, monitor):
+        set_fault("unplug")
+    assert {"not watched", "no audio"} <= labels_after_an_outage(page, set_fault).keys()
 
 
 def test_channels_go_by_the_inputs_numbers(spectrad, endpoint, monitor, page):

@@ -9,6 +9,13 @@ const blindAfterS = 2; // Without an answer, as in a hidden tab.
 
 const gapOf = (from, to, isUnseen) => ({ from, to, isBlank: isUnseen, words: isUnseen ? "not watched" : "no audio" });
 
+/** The end of an unseen gap may have been watched in vain. */
+function gapsBefore({ startS, isUnseen, awaitedSinceS }, from) {
+  if (!isUnseen || awaitedSinceS >= startS) return [gapOf(from, startS, isUnseen)];
+  const watchedFromS = Math.max(from, awaitedSinceS);
+  return [gapOf(from, watchedFromS, true), gapOf(watchedFromS, startS, false)];
+}
+
 export class Recent {
   constructor(layout) {
     this.layout = layout;
@@ -27,6 +34,12 @@ export class Recent {
   get spanS() {
     const { hop, rate_hz: rateHz } = this.layout.stream;
     return Math.max(10, (60 * hop) / rateHz, 3 * this.messageS);
+  }
+
+  /** A frame is overdue after so long. */
+  get patienceS() {
+    const { hop, rate_hz: rateHz } = this.layout.stream;
+    return 1 + 2 * Math.max(this.messageS, hop / rateHz);
   }
 
   get isClipping() {
@@ -49,7 +62,9 @@ export class Recent {
       const isUnseen = unseen || (this.isReopened && startS > this.newest?.endS + durationS / 2);
       this.isReopened = false;
       if (startS < this.newest?.startS - 1) this.columns = []; // The node's clock was set back.
-      this.columns.push({ ...makeColumn(this.layout, column), gap: column.gap || isUnseen, isUnseen });
+      const waitedS = nowS() - Math.max(this.blindUntilS, this.arrivedS);
+      const awaitedSinceS = waitedS > this.patienceS ? startS + durationS - waitedS : startS;
+      this.columns.push({ ...makeColumn(this.layout, column), gap: column.gap || isUnseen, isUnseen, awaitedSinceS });
       this.arrivedS = nowS();
       if (clipped) this.clippedS = nowS();
     }
@@ -61,15 +76,12 @@ export class Recent {
   /** What to draw now. It does not change, so a pause can keep it. */
   moment() {
     // Time moves with the frames, and by itself only once they are overdue.
-    const { hop, rate_hz: rateHz } = this.layout.stream;
     const quietS = nowS() - this.arrivedS;
-    const isOverdue = quietS > 1 + 2 * Math.max(this.messageS, hop / rateHz);
+    const isOverdue = quietS > this.patienceS;
     const time = timeAxis(this.newest.endS + (isOverdue ? quietS : 0), this.spanS);
     const columns = this.columns.filter((column) => column.endS > time.low);
     const gaps = this.columns.flatMap((column, at) =>
-      column.gap && column.startS > time.low
-        ? [gapOf(this.columns[at - 1]?.endS ?? time.low, column.startS, column.isUnseen)]
-        : []);
+      column.gap && column.startS > time.low ? gapsBefore(column, this.columns[at - 1]?.endS ?? time.low) : []);
     const blindS = (nowS() - this.answeredS > blindAfterS ? nowS() : this.blindUntilS) - this.arrivedS;
     const watchedFromS = this.newest.endS + Math.max(0, blindS);
     if (isOverdue && blindS > 0) gaps.push(gapOf(this.newest.endS, watchedFromS, true));
