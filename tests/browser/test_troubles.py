@@ -17,6 +17,33 @@ return [...document.querySelectorAll(arguments[0])].map((part) => {
   return box.width > 0 && box.right <= width && box.bottom <= height && part.scrollWidth <= part.clientWidth;
 });
 """
+CUT_CONTROLS = """
+return [...document.querySelectorAll(".controls > :not([hidden])")].filter((control) => {
+  const shown = control.offsetWidth;
+  control.style.flex = "none";
+  const wanted = control.offsetWidth;
+  control.style.flex = "";
+  return shown < wanted;
+}).map((control) => control.id);
+"""
+GAPS_AFTER_RETURNING = """
+const [waitsS, done] = arguments;
+const modules = ["api", "layout", "recent"].map((name) => import(`./${name}.js`));
+Promise.all(modules).then(async ([{ getFrames }, { Layout }, { Recent }]) => {
+  const query = { node: "roof", stream: "spectrum" };
+  let { layout, columns, view, after } = await getFrames(query);
+  while (columns.length === 0) ({ columns } = await getFrames({ ...query, view, after }));
+  const recent = new Recent(new Layout(layout));
+  const leftMs = performance.now();
+  const passTo = (seconds) => (performance.now = () => leftMs + 1000 * seconds);
+  recent.add(columns.slice(-1), 0);
+  passTo(5);
+  recent.reopen();
+  recent.add([], 0);
+  done(waitsS.map((waitS) => (passTo(5 + waitS), recent.moment().gaps.map((gap) => gap.words))));
+  delete performance.now;
+});
+"""
 
 
 def config(endpoint, streams="{spectrum: }", source="{signal: sine}", node="roof"):
@@ -93,7 +120,7 @@ def test_a_paused_picture_stays_and_says_so(spectrad, endpoint, monitor, page, s
     page.find("#pause").click()
     page.await_text("#notice", "Paused at")
     labels = page.labels()
-    assert page.text("#pause") == "Resume" and "now" not in labels
+    assert page.text("#pause") == "Resume" and "now" not in labels and page.run(CUT_CONTROLS) == []
     assert any(re.fullmatch(r"\d\d:\d\d:\d\d", label) for label in labels)
     held = page.text("#headline"), page.colours(41, 100, -92, 1).tolist()
 
@@ -146,8 +173,22 @@ def test_time_that_was_not_watched_is_not_called_lost(spectrad, endpoint, monito
     page.keep_picture(f"hidden-{size[0]}")
 
     set_fault("unplug")
+    page.await_text("#facts", "Audio lostall at present")
     assert "no audio" in labels_after_an_outage(page, set_fault)
-    eventually(lambda: page.text("#state") == "running" and "Audio lostnone" not in page.text("#facts"))
+    page.await_text("#state", "running")
+    eventually(lambda: re.search(r"Audio lost[\d.]+ sClipped", page.text("#facts")))
+    set_fault("unplug")
+    page.await_text("#facts", " s, and all at present")
+    page.run("document.querySelector('#facts').scrollIntoView()")
+    page.keep_picture(f"unplugged-{size[0]}")
+
+
+def test_frames_are_given_time_to_come_when_the_page_returns(spectrad, endpoint, monitor, page):
+    spectrad.daemon(config(endpoint))
+    page.open(monitor.url)
+    page.await_text("#headline", "Peak")
+    soon, late = page.driver.execute_async_script(GAPS_AFTER_RETURNING, [0.2, 1.5])  # A frame is overdue after 1 s.
+    assert (soon, late) == (["not watched"], ["not watched", "no audio"])
 
 
 def test_an_outage_that_began_unwatched_is_lost_from_when_it_was_seen(spectrad, endpoint, monitor, page, card, noise):

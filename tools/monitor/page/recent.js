@@ -83,9 +83,10 @@ export class Recent {
     const gaps = this.columns.flatMap((column, at) =>
       column.gap && column.startS > time.low ? gapsBefore(column, this.columns[at - 1]?.endS ?? time.low) : []);
     const blindS = (nowS() - this.answeredS > blindAfterS ? nowS() : this.blindUntilS) - this.arrivedS;
-    const watchedFromS = this.newest.endS + Math.max(0, blindS);
+    const isMissed = quietS - Math.max(0, blindS) > this.patienceS; // The wait begins anew when the page returns.
+    const watchedFromS = isMissed ? this.newest.endS + Math.max(0, blindS) : time.high;
     if (isOverdue && blindS > 0) gaps.push(gapOf(this.newest.endS, watchedFromS, true));
-    if (isOverdue && watchedFromS < time.high) gaps.push(gapOf(watchedFromS, time.high, false));
+    if (isMissed) gaps.push(gapOf(watchedFromS, time.high, false));
     return { time, columns, gaps, isOverdue, newest: this.newest, range: this.range(), isClipping: this.isClipping };
   }
 

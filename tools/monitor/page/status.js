@@ -62,9 +62,14 @@ function archiveFacts({ store, mqtt }) {
   ].filter(Boolean);
 }
 
-function showFacts({ restarts }, { input = {}, counters = {}, latency_ms: latency = {}, backend, load, ...status }) {
+/** The daemon counts a gap only once it has ended. */
+function lossFact(lostS, state) {
+  const losses = [lostS > 0 && duration(lostS), state === "waiting_for_device" && "all at present"].filter(Boolean);
+  return ["Audio lost", losses.join(", and ") || "none", losses.length > 0];
+}
+
+function showFacts(node, { input = {}, counters = {}, latency_ms: latency = {}, backend, load, ...status }) {
   const tally = (name, number) => [name, number?.toLocaleString("en") ?? "–", number > 0];
-  const lostS = counters.lost_samples / input.rate_hz;
   const facts = [
     ["Input", `${input.channels} × ${input.format}`],
     ["Rate", `${input.rate_hz} Hz`],
@@ -75,12 +80,12 @@ function showFacts({ restarts }, { input = {}, counters = {}, latency_ms: latenc
     ...Object.entries(status.models ?? {}).map(([name, model]) =>
       [`Load of ${name}`, `${fixed(100 * model.load)}%`, model.load > 0.8]),
     ["Latency, p99", `${fixed(latency.p99, 2)} ms`],
-    ["Audio lost", lostS ? duration(lostS) : "none", lostS > 0],
+    lossFact(counters.lost_samples / input.rate_hz, node.state),
     tally("Clipped values", counters.clipped),
     tally("Overruns", counters.overruns),
     tally("Device reopened", counters.reopens),
     tally("Rejected reloads", counters.rejected_reloads),
-    tally("Restarts seen", restarts),
+    tally("Restarts seen", node.restarts),
     ...archiveFacts(status),
   ];
   setChildren(byId("facts"), facts, ([name, text, isWrong]) =>
